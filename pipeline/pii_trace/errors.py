@@ -1,0 +1,27 @@
+"""Errors whose message is safe to print: it never quotes a conversation."""
+
+import traceback
+from pathlib import Path
+
+
+class PiiTraceError(Exception):
+    """The job could not be finished."""
+
+    exit_code = 1
+
+
+class UsageError(PiiTraceError):
+    """The input or a setting is wrong; the message names the cause and the fix."""
+
+    exit_code = 2
+
+
+def describe_safely(error: BaseException) -> str:
+    """Name an error and where it arose. Foreign messages are left out, as they may quote source text."""
+    if isinstance(error, PiiTraceError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    where = " < ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in reversed(frames))
+    return f"{type(error).__name__} at {where}"

@@ -1,0 +1,52 @@
+"""Files that are either whole or absent, and JSON Lines of typed records."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+from uuid import uuid4
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+@cache
+def adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that takes the place of `path` only once it is complete and on disk."""
+    partial = path.with_name(f".{path.name}.{uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def to_json(record: object) -> bytes:
+    return adapter(type(record)).dump_json(record, exclude_defaults=True)  # type: ignore[arg-type]
+
+
+def write_lines(path: Path, records: Iterable[object]) -> None:
+    with replacing(path) as file:
+        file.writelines(to_json(record) + b"\n" for record in records)
+
+
+def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
+    """Read a file that `write_lines` wrote. Users' files go through `readers` instead."""
+    with path.open("rb") as file:
+        yield from map(adapter(kind).validate_json, file)

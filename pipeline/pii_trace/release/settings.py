@@ -1,0 +1,5 @@
+from pii_trace.settings import Settings
+
+
+class ReleaseSettings(Settings):
+    pass
