@@ -1,0 +1,145 @@
+"""The log of reviewers' decisions. It only grows, and each record's edits are folded from it."""
+
+import os
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import reduce
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from pii_trace.errors import PiiTraceError
+from pii_trace.files import adapter, to_json
+from pii_trace.outcomes import Edits
+from pii_trace.records import Label, Value
+from pii_trace.store import Run
+
+Action = Literal["mark", "harmless", "harmless-everywhere", "regenerate", "approve", "pull-back", "drop", "undo"]
+
+
+class ConflictError(PiiTraceError):
+    """The record has changed since the reviewer looked at it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    key: str
+    action: Action
+    who: str
+    text: str = ""
+    label: Label | None = None
+    reopens: tuple[str, ...] = ()  # other records that this changes, so that their approval lapses
+    version: int = 0  # its place in the log, from 1; the log sets this and `when`
+    when: str = ""
+
+
+@dataclass
+class Decisions:
+    """The log as it stood when it was last read."""
+
+    path: Path
+    entries: list[Decision] = field(default_factory=list)
+    _offset: int = 0
+    _standing: dict[str, list[Decision]] = field(default_factory=dict)  # by key, without what was undone
+    _versions: dict[str, int] = field(default_factory=dict)
+    _reopened: dict[str, int] = field(default_factory=dict)
+    _everywhere: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def version(self) -> int:
+        return len(self.entries)
+
+    @property
+    def decided(self) -> list[str]:
+        """The keys of the records that have decisions of their own."""
+        return [key for key, standing in self._standing.items() if standing]
+
+    def version_of(self, key: str) -> int:
+        """The version of the last decision that touched this record, or 0."""
+        return self._versions.get(key, 0)
+
+    def standing(self, key: str) -> list[Decision]:
+        """This record's decisions that were not undone, oldest first."""
+        return list(self._standing.get(key, ()))
+
+    def edits_for(self, key: str) -> Edits:
+        reopened = self._reopened.get(key, 0)
+        valid = (each for each in self.standing(key) if each.action != "approve" or each.version > reopened)
+        edits = reduce(_apply, valid, Edits())
+        # A mark on this very record outweighs "harmless everywhere" said of another.
+        marked = {value.text for value in edits.marked}
+        shared = (text for text in self._everywhere.values() if text not in marked)
+        return replace(edits, harmless=tuple(dict.fromkeys([*edits.harmless, *shared])))
+
+    def catch_up(self) -> None:
+        """Read what any process has added since. A last line without its newline was never acknowledged."""
+        if not self.path.exists():
+            return
+        with self.path.open("rb") as file:
+            file.seek(self._offset)
+            for line in file:
+                if line.endswith(b"\n"):
+                    self._take(self._parse(line))
+                    self._offset += len(line)
+
+    def add(self, decision: Decision, if_version: int) -> None:
+        """Save a decision, provided that `version_of` its record is still `if_version`."""
+        with FileLock(self.path.with_suffix(".lock")):
+            self.catch_up()
+            if self.version_of(decision.key) != if_version:
+                raise ConflictError("This record was decided on elsewhere in the meantime. Nothing was saved.")
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            with self.path.open("ab") as file:
+                file.truncate(self._offset)
+                file.write(to_json(replace(decision, version=self.version + 1, when=now)) + b"\n")
+                file.flush()
+                os.fsync(file.fileno())
+            self.catch_up()
+
+    def _parse(self, line: bytes) -> Decision:
+        try:
+            decision: Decision = adapter(Decision).validate_json(line)
+        except ValidationError:
+            raise PiiTraceError(f"Line {self.version + 1} of {self.path} is damaged. Repair or remove it.") from None
+        return replace(decision, version=self.version + 1)
+
+    def _take(self, decision: Decision) -> None:
+        self.entries.append(decision)
+        standing = self._standing.setdefault(decision.key, [])
+        if decision.action != "undo":
+            standing.append(decision)
+        elif standing:
+            self._everywhere.pop(standing.pop().version, None)
+        if decision.action == "harmless-everywhere":
+            self._everywhere[decision.version] = decision.text
+        self._reopened.update(dict.fromkeys(decision.reopens, decision.version))
+        self._versions.update(dict.fromkeys([decision.key, *decision.reopens], decision.version))
+
+
+def load_decisions(run: Run) -> Decisions:
+    decisions = Decisions(run.private / "decisions.jsonl")
+    decisions.catch_up()
+    return decisions
+
+
+def _apply(edits: Edits, decision: Decision) -> Edits:
+    if decision.action == "approve":
+        return replace(edits, approved=True)
+    edits = replace(edits, approved=False)  # an approval covers only what the reviewer saw
+    marked = tuple(value for value in edits.marked if value.text != decision.text)
+    harmless = tuple(text for text in edits.harmless if text != decision.text)
+    match decision.action:
+        case "mark":
+            return replace(
+                edits, marked=(*marked, Value(decision.text, decision.label or "other_pii")), harmless=harmless
+            )
+        case "harmless" | "harmless-everywhere":
+            return replace(edits, marked=marked, harmless=(*harmless, decision.text))
+        case "regenerate":
+            return replace(edits, redraws=edits.redraws + 1)
+        case "pull-back":
+            return replace(edits, pulled_back=True)
+        case _:
+            return replace(edits, dropped=True)
