@@ -1,0 +1,13 @@
+"""What every kind of value is drawn with."""
+
+import random
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Draw:
+    rng: random.Random
+    language: str
+    realistic: bool = False  # phone numbers and IP addresses may be in use
+    day_shift: int = -371  # one for the whole conversation; see `draw_day_shift`
+    attempt: int = 0  # how many values for this entity were turned down; small pools widen as it grows
