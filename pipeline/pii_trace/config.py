@@ -4,13 +4,15 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt, ValidationError, field_validator
 
 from pii_trace.errors import UsageError
-from pii_trace.llm.settings import LLMSettings
+from pii_trace.llm.settings import LLMSettings, is_llm
 from pii_trace.readers.options import ReadOptions
 from pii_trace.release.settings import ReleaseSettings
 from pii_trace.settings import Settings
+
+LLM_NAMES = "openai:MODEL, anthropic:MODEL or transformers:MODEL"
 
 
 class AuditSettings(Settings):
@@ -34,6 +36,12 @@ class RunSettings(Settings):
     shard_size: PositiveInt = 500
     """The most conversations in one shard."""
 
+    @property
+    def worker_count(self) -> int:
+        from loky import cpu_count  # unlike the standard library's, it knows a container's limits
+
+        return self.workers or int(cpu_count())
+
 
 class Config(Settings):
     annotators: tuple[str, ...] = Field(("local",), min_length=1)
@@ -56,3 +64,69 @@ class Config(Settings):
     def audited_by(self) -> str:
         # A run that chose to do without the embedded model should not download it for the audit.
         return self.auditor or ("local" if "local" in self.annotators else "rules")
+
+    @property
+    def models(self) -> list[str]:
+        """Every annotator, the paraphraser and the auditor, each once."""
+        return list(dict.fromkeys(filter(None, [*self.annotators, self.paraphraser, self.audited_by])))
+
+    @property
+    def uses_batches(self) -> bool:
+        return any(self.llm.for_model(name).batch for name in self.models if is_llm(name))
+
+    @field_validator("annotators")
+    @classmethod
+    def _known_annotators(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(check_detector_name, names)))
+
+    @field_validator("paraphraser")
+    @classmethod
+    def _known_paraphraser(cls, name: str | None) -> str | None:
+        if name is not None and not is_llm(name):
+            raise ValueError(f"'{name}' is no LLM; use {LLM_NAMES}")
+        return name
+
+    @field_validator("auditor")
+    @classmethod
+    def _known_auditor(cls, name: str | None) -> str | None:
+        if name == "labels":
+            raise ValueError("'labels' cannot audit")
+        return None if name is None else check_detector_name(name)
+
+
+def check_detector_name(name: str) -> str:
+    if name in ("rules", "local", "labels") or is_llm(name) or (name.startswith("hf:") and name[3:].strip()):
+        return name
+    raise ValueError(f"'{name}' is unknown; use rules, local, labels, hf:MODEL, {LLM_NAMES}")
+
+
+def load_config(path: Path | None = None, llm: str | None = None, overrides: dict[str, Any] | None = None) -> Config:
+    """The settings of a TOML file, then `llm` in every role, then `overrides`, nested like the file."""
+    if llm is not None and not is_llm(llm):
+        raise UsageError(f"--llm: '{llm}' is no LLM; use {LLM_NAMES}.")
+    settings = _read_toml(path) if path else {}
+    if llm:
+        annotators = settings.get("annotators", ["local"])
+        annotators = [*annotators, llm] if isinstance(annotators, list) else annotators
+        settings |= {"annotators": annotators, "paraphraser": llm, "auditor": llm}
+    for name, value in (overrides or {}).items():
+        table = settings.get(name)
+        settings[name] = table | value if isinstance(value, dict) and isinstance(table, dict) else value
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(str(part) for part in problem["loc"])
+        cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise UsageError(f"Setting {name}: {cause.removeprefix('Value error, ')}.") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"Cannot read the config {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"The config {path} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"The config {path} is not valid TOML: {error}.") from None

@@ -46,6 +46,11 @@ def write_lines(path: Path, records: Iterable[object]) -> None:
         file.writelines(to_json(record) + b"\n" for record in records)
 
 
+def read_json(path: Path, kind: type[T]) -> T:
+    record: T = adapter(kind).validate_json(path.read_bytes())
+    return record
+
+
 def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
     """Read a file that `write_lines` wrote. Users' files go through `readers` instead."""
     with path.open("rb") as file:

@@ -13,7 +13,6 @@ Reason = Literal[
     "inconsistent_entity",
     "source_value",
     "encoded_value",
-    "known_value",
     "unmarked_identifier",
     "rescan_failed",
     "audit_flag",
@@ -29,9 +28,8 @@ EXPLANATIONS: dict[Reason, str] = {
     "inconsistent_entity": "Mentions of one entity differ, or two entities share a value.",
     "source_value": "A form of a marked source value is still in the text.",
     "encoded_value": "An encoded block holds an identifier.",
-    "known_value": "A value that is marked in another conversation is unmarked here.",
     "unmarked_identifier": "The rescan found something that looks like an identifier.",
-    "rescan_failed": "The rescan could not check all of the text.",
+    "rescan_failed": "Part of the text, such as an embedded image, could not be checked.",
     "audit_flag": "The auditor thinks that this could identify someone.",
     "audit_failed": "The auditor gave no usable answer.",
     "pulled_back": "A reviewer took this record out of the release.",
@@ -39,7 +37,15 @@ EXPLANATIONS: dict[Reason, str] = {
 
 # The reasons that a reviewer's approval settles. The others need an edit that makes the gates pass.
 APPROVABLE: frozenset[Reason] = frozenset(
-    {"annotation_failed", "paraphrase_failed", "unmarked_identifier", "audit_flag", "audit_failed", "pulled_back"}
+    {
+        "annotation_failed",
+        "paraphrase_failed",
+        "unmarked_identifier",
+        "rescan_failed",
+        "audit_flag",
+        "audit_failed",
+        "pulled_back",
+    }
 )
 
 
@@ -101,5 +107,6 @@ class Outcome:
     marks: tuple[Span, ...] = ()  # the spans of `Draft.working` that were replaced, in the order of `record.spans`
     findings: tuple[Finding, ...] = ()
     repairs: int = 0
+    distinctive: tuple[Value, ...] = ()  # marked here, and to be replaced in every other conversation too
     links: tuple[int, ...] = ()  # records that share a link share a split
     basis: str = ""  # a digest of all that went in, so that unchanged records are not built again

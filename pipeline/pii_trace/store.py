@@ -11,13 +11,14 @@ from filelock import FileLock
 
 from pii_trace.config import Config
 from pii_trace.errors import UsageError
-from pii_trace.files import read_lines
+from pii_trace.files import read_json, read_lines
 from pii_trace.outcomes import Audit, Draft, Outcome
 from pii_trace.summary import Summary
+from pii_trace.tally import ShardTally
 
 FORMAT_VERSION = 1
 
-ShardFile = Literal["source", "annotated", "paraphrased", "audits", "outcomes"]
+ShardFile = Literal["source", "annotated", "paraphrased", "sightings", "audits", "outcomes", "tally"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Run:
     @property
     def release(self) -> Path:
         return self.root / "release"
+
+    @property
+    def unfinished(self) -> Path:
+        """A file that exists from the start of a build until its release is written."""
+        return self.private / "unfinished"
 
     @cached_property
     def config(self) -> Config:
@@ -71,10 +77,15 @@ class Run:
         path = self.path(shard, "audits")
         return {audit.key: audit for audit in read_lines(path, Audit)} if path.exists() else {}
 
+    def tally(self, shard: int) -> ShardTally:
+        return read_json(self.path(shard, "tally"), ShardTally)
+
 
 def open_run(root: Path) -> Run:
     """Open a run folder that `build` made."""
     run = Run(root.resolve())
     if not (run.private / "config.json").exists():
         raise UsageError(f"{root} is not a run folder, or its private folder was removed.")
+    if (run.private / "version").read_text() != str(FORMAT_VERSION):
+        raise UsageError(f"{root} was made by a newer pii-trace. Upgrade to open it.")
     return run

@@ -8,7 +8,19 @@ import typer
 
 from pii_trace.errors import PiiTraceError, describe_safely
 
-COMMANDS = ("build", "review", "queue", "verify", "publish", "purge", "convert", "detect", "evaluate", "train", "redact")
+COMMANDS = (
+    "build",
+    "review",
+    "queue",
+    "verify",
+    "publish",
+    "purge",
+    "convert",
+    "detect",
+    "evaluate",
+    "train",
+    "redact",
+)
 
 app = typer.Typer(
     help="Turn exported conversations into a synthetic, span-labelled PII dataset that is safe to publish.",

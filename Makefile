@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install demo demo-llm test lint browser schemas
+
+install: $(INSTALLED)
+
+# pip fetches torch, because it honours a configured CPU build; uv installs the rest much faster.
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt torch uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev,dask]'
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/pii-trace build data/sample.jsonl --out runs/demo
+
+demo-llm: $(INSTALLED)
+	$(BIN)/pii-trace build data/sample-short.jsonl --out runs/demo-llm --llm transformers:HuggingFaceTB/SmolLM2-1.7B-Instruct
+
+test: $(INSTALLED) browser
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The review page is tested in Chromium: the system's if there is one, else Debian's or Playwright's.
+browser: $(INSTALLED)
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null \
+		|| if [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; \
+		then apt-get update -qq && apt-get install -y -qq chromium; \
+		else $(BIN)/playwright install chromium; fi
+
+schemas: $(INSTALLED)
+	$(BIN)/python -m pii_trace.schema_files schemas

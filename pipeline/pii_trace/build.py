@@ -1,0 +1,98 @@
+"""`pii-trace build`, as a function."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pii_trace import llm, readers
+from pii_trace.config import Config
+from pii_trace.console import err
+from pii_trace.errors import UsageError
+from pii_trace.folder import claim
+from pii_trace.server import load_flow, prefect_server
+from pii_trace.store import Run
+from pii_trace.summary import Summary, Usage
+from pii_trace.workers import process_pool
+
+DEFAULTS = Config()
+SHARDS_AWAITING_REPLIES = 4  # enough that one shard's last calls overlap the next one's first
+SHARDS_AWAITING_BATCHES = 100
+
+
+def build(inputs: Sequence[Path | str], out: Path | str, config: Config = DEFAULTS) -> Summary:
+    """Turn the conversations in `inputs` into a dataset in `out/release`.
+
+    Called again on the same folder, it finishes an interrupted run, retries failed records and adds new inputs.
+    """
+    paths = [Path(path) for path in inputs]
+    readers.check(paths, config.input)
+    hosts = llm.hosts(config.models, config.llm)
+    with ExitStack() as stack:
+        run = stack.enter_context(claim(Path(out), paths, config))
+        for name, host in hosts.items():
+            err.print(f"{name} at {host} will receive {_what_is_sent(name, config)}.")
+        llm.preflight(config.models, config.llm, run.private / "llm")
+        if not _inside_a_flow():
+            warm = ("pii_trace.refresh",)
+            stack.enter_context(prefect_server(run.private / "prefect", config.run.prefect_api_url, warm))
+        runner = stack.enter_context(_task_runner(run))
+        load_flow("build_flow.py:build_dataset").with_options(task_runner=runner)(str(run.root))
+        return run.summary()
+
+
+def estimate(inputs: Sequence[Path | str], config: Config) -> tuple[int, dict[str, Usage]]:
+    """The number of conversations, and what each LLM would use. Nothing is sent or written."""
+    paths = [Path(path) for path in inputs]
+    readers.check(paths, config.input)
+    count = 0
+
+    def counted() -> Iterator[Any]:
+        nonlocal count
+        for conversation in islice(readers.read(paths, config.input), config.limit):
+            count += 1
+            yield conversation
+
+    conversations = counted()
+    usage = llm.estimate(conversations, config)
+    sum(1 for _ in conversations)
+    return count, usage
+
+
+def _what_is_sent(name: str, config: Config) -> str:
+    return "source text" if name in config.annotators else "source text without the marked values"
+
+
+def _inside_a_flow() -> bool:
+    context = sys.modules.get("prefect.context")
+    return bool(context and context.FlowRunContext.get())
+
+
+@contextmanager
+def _task_runner(run: Run) -> Iterator[Any]:
+    settings = run.config.run
+    if settings.runner == "dask":
+        try:
+            from prefect_dask import DaskTaskRunner
+        except ImportError:
+            raise UsageError("The dask runner needs the 'dask' extra: pip install '.[dask]' in the checkout.") from None
+        if settings.dask_address:
+            yield DaskTaskRunner(address=settings.dask_address)
+        else:
+            yield DaskTaskRunner(
+                cluster_kwargs={
+                    "n_workers": settings.worker_count,
+                    "threads_per_worker": 1,
+                    "host": "127.0.0.1",
+                    "dashboard_address": "127.0.0.1:0",
+                }
+            )
+        return
+
+    from prefect.task_runners import ThreadPoolTaskRunner
+
+    waiting = SHARDS_AWAITING_BATCHES if run.config.uses_batches else SHARDS_AWAITING_REPLIES
+    with process_pool(run.root, settings.worker_count):
+        yield ThreadPoolTaskRunner(max_workers=max(waiting, 2 * settings.worker_count))

@@ -1,0 +1,150 @@
+"""From a draft to a record: put synthetic values in, run the gates, repair what they find, and hold what is left."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+
+from pii_trace import gates
+from pii_trace.distinctive import distinctive_key
+from pii_trace.errors import describe_safely
+from pii_trace.known import known_in
+from pii_trace.language import is_structured
+from pii_trace.marks import covered_by, mark, occurrences, with_edits
+from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome
+from pii_trace.records import Conversation, Released, ReleasedSpan, Span, Value
+from pii_trace.release.splits import links_of
+from pii_trace.store import Run
+from pii_trace.template import fill, make_template
+from pii_trace.values import draw_values
+
+MOST_REPAIRS = 4
+LONGEST_ENCODED_IDENTIFIER = 120  # a longer block is a document, and labelling it as one identifier would be wrong
+NO_EDITS = Edits()
+
+
+def finish(
+    run: Run, draft: Draft, edits: Edits = NO_EDITS, audit: Audit | None = None, known: Sequence[Value] | None = None
+) -> Outcome:
+    """Build one record. `known` are the values of other conversations that occur in it; by default they are sought."""
+    try:
+        outcome = _build(run, draft, edits, known_in(run, draft) if known is None else known)
+    except (OSError, ImportError):  # the machine's fault, not the record's
+        raise
+    except Exception as error:
+        failure = Finding("build_failed", detail=describe_safely(error))
+        outcome = Outcome(draft.key, "held", findings=(failure,), distinctive=_distinctive(draft.source.values()))
+
+    findings = [*draft.failures, *outcome.findings, *_open_flags(audit, draft, outcome, edits)]
+    if edits.pulled_back:
+        findings.append(Finding("pulled_back"))
+    if edits.approved:
+        findings = [finding for finding in findings if finding.reason not in APPROVABLE]
+    status = "dropped" if edits.dropped else "held" if findings else "released"
+    return replace(outcome, status=status, findings=tuple(findings))
+
+
+def _build(run: Run, draft: Draft, edits: Edits, known: Sequence[Value]) -> Outcome:
+    working = with_edits(draft.working, edits)
+    own = [*with_edits(draft.source, edits).values(), *edits.marked]
+    extra = [*edits.marked, *(value for value in known if value.text not in edits.harmless)]
+    # The stages before left the spans spread and linked.
+    marked = mark(working, extra, edits) if extra or edits.harmless else working
+    repairs = 0
+    while True:
+        drawn = draw_values(marked, Random(run.digest(draft.key, edits.redraws, repairs)), run.config.realistic_values)
+        record = _record(draft, marked, drawn)
+        harmless = covered_by(edits.harmless, record.turns)
+        findings = [
+            finding
+            for finding in gates.check(record, drawn, marked.values(), [*own, *extra])
+            if not (finding.where and _is_outside_spans(finding, record) and harmless(*finding.where))
+        ]
+        missed = list(_missed_spans(findings, record, marked))
+        redraw = any(finding.reason not in ("encoded_value", "rescan_failed") for finding in findings)
+        if repairs == MOST_REPAIRS or not (missed or redraw):
+            break
+        repairs += 1
+        if missed:
+            own += [Value(marked.text_of(span), span.label) for span in missed]
+            marked = mark(replace(marked, spans=(*marked.spans, *missed)), (), edits)
+
+    source = marked if draft.paraphrase is None else draft.source
+    return Outcome(
+        draft.key,
+        "held",
+        record,
+        marked.spans,
+        tuple(findings),
+        repairs,
+        _distinctive(own),
+        links_of(source, run.secret),
+    )
+
+
+def _record(draft: Draft, marked: Conversation, drawn: Sequence[str]) -> Released:
+    turns, spans = fill(make_template(marked), lambda slot: drawn[slot.mention])
+    return Released(
+        id=draft.key,
+        language=marked.language or "und",
+        turns=turns,
+        spans=tuple(
+            ReleasedSpan(span.turn, span.start, span.end, span.label, span.entity_id or "", text)
+            for span, text in zip(spans, drawn, strict=True)
+        ),
+        paraphrased=draft.paraphrase is not None,
+        structured=is_structured(turns),
+        sensitive=draft.source.sensitive,
+    )
+
+
+def _missed_spans(findings: Sequence[Finding], record: Released, marked: Conversation) -> Iterator[Span]:
+    """What the rescan found, as spans of the conversation that the record was made from."""
+    for finding in findings:
+        if not finding.where or not finding.label:
+            continue
+        # A source value that touches a synthetic one came about by chance, and another draw mends it.
+        if (
+            finding.reason == "unmarked_identifier"
+            or (finding.reason == "source_value" and _is_outside_spans(finding, record))
+            or (finding.reason == "encoded_value" and len(finding.text) <= LONGEST_ENCODED_IDENTIFIER)
+        ):
+            turn, start, end = finding.where
+            yield Span(
+                turn,
+                _before_fill(turn, start, record, marked)[0],
+                _before_fill(turn, end, record, marked)[1],
+                finding.label,
+            )
+
+
+def _before_fill(turn: int, offset: int, record: Released, marked: Conversation) -> tuple[int, int]:
+    """Where an offset lay before the values went in. Within a value, that is the whole of its span."""
+    count = bisect_left(record.spans, (turn, offset), key=lambda span: (span.turn, span.start))
+    if not count or record.spans[count - 1].turn != turn:
+        return offset, offset
+    after, before = record.spans[count - 1], marked.spans[count - 1]
+    shifted = offset - after.end + before.end
+    return (before.start, before.end) if offset < after.end else (shifted, shifted)
+
+
+def _is_outside_spans(finding: Finding, record: Released) -> bool:
+    assert finding.where
+    turn, start, end = finding.where
+    count = bisect_right(record.spans, (turn, start), key=lambda span: (span.turn, span.end))
+    following = record.spans[count : count + 1]
+    return not following or (following[0].turn, following[0].start) >= (turn, end)
+
+
+def _open_flags(audit: Audit | None, draft: Draft, outcome: Outcome, edits: Edits) -> Iterator[Finding]:
+    """The auditor's findings stand until the text that they quote is replaced or called harmless."""
+    turns = outcome.record.turns if outcome.record else ()
+    harmless = covered_by(edits.harmless, turns)
+    for finding in audit.findings if audit else ():
+        places = [place for place in occurrences(finding.text, turns) if not harmless(*place)]
+        if places or not any(occurrences(finding.text, draft.working.turns)):
+            yield replace(finding, where=finding.where if finding.where in places else next(iter(places), None))
+
+
+def _distinctive(values: Sequence[Value]) -> tuple[Value, ...]:
+    return tuple({key: value for value in dict.fromkeys(values) if (key := distinctive_key(value))}.values())
