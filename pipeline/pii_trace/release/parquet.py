@@ -1,0 +1,67 @@
+"""The Parquet files: their columns, and how rows get in and out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import pyarrow.json
+import pyarrow.parquet as pq
+
+from pii_trace.files import replacing
+
+T = TypeVar("T")
+
+_TEXT, _INTEGER = pa.string(), pa.int32()
+_PLACE = [("start", _INTEGER), ("end", _INTEGER), ("label", _TEXT)]
+
+SCHEMA = pa.schema(
+    [
+        ("id", _TEXT),
+        ("language", _TEXT),
+        ("turns", pa.list_(pa.struct([("role", _TEXT), ("text", _TEXT)]))),
+        ("spans", pa.list_(pa.struct([("turn", _INTEGER), *_PLACE, ("entity_id", _TEXT), ("text", _TEXT)]))),
+        ("paraphrased", pa.bool_()),
+        ("structured", pa.bool_()),
+        ("sensitive", pa.bool_()),
+    ]
+)
+PAIRED_SCHEMA = pa.schema(
+    [
+        ("id", _TEXT),
+        ("turns", pa.list_(pa.struct([("turn", _INTEGER), ("user", _TEXT), ("assistant", _TEXT)]))),
+        ("spans", pa.list_(pa.struct([("turn", _INTEGER), ("source", _TEXT), *_PLACE, ("text", _TEXT)]))),
+    ]
+)
+
+ROW_GROUP_BYTES = 2 << 20
+
+
+def write_parquet(path: Path, schema: pa.Schema, rows: Iterable[bytes]) -> None:
+    """Write rows that are given as JSON, which Arrow converts far faster than it does Python objects."""
+    path.parent.mkdir(exist_ok=True)
+    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
+    with replacing(path) as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        for group in batched_by_size(rows, len, ROW_GROUP_BYTES):
+            block = b"\n".join(group)
+            reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
+            writer.write_table(pyarrow.json.read_json(pa.BufferReader(block), reading, parsing))
+
+
+def read_parquet(path: Path) -> Iterator[dict[str, Any]]:
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            yield from file.read_row_group(group, use_threads=False).to_pylist()
+
+
+def batched_by_size(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if total >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
