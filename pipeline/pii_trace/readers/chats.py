@@ -1,0 +1,88 @@
+"""What the readers of the formats produce, and the steps that several of them share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple, get_args
+
+from pii_trace.readers.options import ReadOptions
+from pii_trace.records import Role
+
+Item = dict[str, Any]  # one JSON object, or one row of a table
+
+ROLE_NAMES: dict[Role, str] = {
+    "user": "user human customer prompter",
+    "assistant": "assistant ai bot agent model gpt chatgpt bing bard",
+    "system": "system developer",
+    "tool": "tool function function_call tool_call tool_response observation ipython",
+}
+
+
+class Malformed(Exception):
+    """A record cannot be read. The message gives the cause and never quotes the record."""
+
+
+class Message(NamedTuple):
+    kind: str  # a role, or the reason why it is never kept: reasoning, hidden, other_branch, side_call
+    text: str = ""
+
+    def is_kept(self, options: ReadOptions) -> bool:
+        return bool(self.text) and self.kind in (get_args(Role) if options.all_roles else ("user", "assistant"))
+
+
+class Chat(NamedTuple):
+    id: object
+    messages: Sequence[Message]
+    group: str | None = None
+
+
+class Piece(NamedTuple):
+    """A row or a model call: part of a conversation whose other parts may lie anywhere in the input."""
+
+    key: str
+    order: str
+    messages: Sequence[Message]
+
+
+def message(kind: str, *parts: str | None) -> Message:
+    """One source message: its parts are stripped, and joined with a blank line."""
+    return Message(kind, "\n\n".join(text for part in parts if part is not None and (text := part.strip())))
+
+
+def role_of(name: object, options: ReadOptions) -> Role:
+    if role := _roles(options.user_roles, options.assistant_roles).get(str(name).strip().casefold()):
+        return role
+    raise Malformed("unknown role (name it with --user-role or --assistant-role)")
+
+
+def active_branch(
+    nodes: Mapping[str, Item], parent_field: str, leaf: str | None, time_of: Callable[[Item], Any]
+) -> list[Item]:
+    """The nodes of a tree from the root to `leaf`, or else to the latest leaf."""
+    if leaf not in nodes:
+        parents = {node.get(parent_field) for node in nodes.values()}
+        leaves = [key for key in reversed(list(nodes)) if key not in parents]  # so that a tie goes to the last
+        if nodes and not leaves:
+            raise Malformed("its messages form a loop")
+        leaf = max(leaves, key=lambda key: time_of(nodes[key]), default=None)
+    branch: dict[str, Item] = {}
+    while leaf is not None and leaf in nodes and leaf not in branch:
+        branch[leaf] = nodes[leaf]
+        leaf = nodes[leaf].get(parent_field)
+    return list(reversed(branch.values()))
+
+
+def other_branches(count: int) -> list[Message]:
+    return [Message("other_branch")] * count
+
+
+def plain_name(name: str) -> str:
+    """A column's name without case, spaces or punctuation, so that `Session ID` is `session_id`."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+@cache
+def _roles(users: tuple[str, ...], assistants: tuple[str, ...]) -> dict[str, Role]:
+    roles = {name: role for role, names in ROLE_NAMES.items() for name in names.split()}
+    roles.update((name.strip().casefold(), "user") for name in users)
+    roles.update((name.strip().casefold(), "assistant") for name in assistants)
+    return roles

@@ -1,0 +1,80 @@
+"""Turn the entries of all inputs into conversations."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from pii_trace.errors import UsageError
+from pii_trace.readers import limits
+from pii_trace.readers.chats import Chat, Piece
+from pii_trace.readers.entries import Found, entries, has_text
+from pii_trace.readers.formats import FORMATS, TABLE
+from pii_trace.readers.labelled import text_id
+from pii_trace.readers.options import DEFAULT_OPTIONS, ReadOptions
+from pii_trace.readers.spool import Spool
+from pii_trace.readers.tally import Tally
+from pii_trace.records import Conversation, Role, Turn
+
+JOINS = {format.name: format.join for format in (*FORMATS, TABLE) if format.join}
+
+
+def read(
+    paths: Sequence[Path], options: ReadOptions = DEFAULT_OPTIONS, tally: Tally | None = None
+) -> Iterator[Conversation]:
+    """Stream the conversations in files, folders and archives. `tally` gets what was read and what was left out."""
+    tally = tally or Tally()
+    for format, position, entry in _whole_entries(paths, options, tally):
+        conversation = entry if isinstance(entry, Conversation) else _conversation(entry, options, tally)
+        if not has_text(conversation, options):
+            tally.skipped["empty"] += 1
+        elif sum(len(turn.text) for turn in conversation.turns) > limits.CONVERSATION_CHARACTERS:
+            tally.skip("too_long", f"{position}: over the limit of {limits.CONVERSATION_CHARACTERS:,} characters")
+        else:
+            tally.formats[format] += 1
+            tally.turns += len(conversation.turns)
+            yield conversation if conversation.id else replace(conversation, id=f"conversation-{tally.conversations}")
+    if not tally.conversations:
+        raise UsageError(" ".join(["No conversation was read.", *map(str.strip, tally.notes()[:3])]))
+
+
+def check(paths: Sequence[Path], options: ReadOptions = DEFAULT_OPTIONS) -> None:
+    """Raise UsageError for an input that is missing, unreadable, unknown or empty. Only its start is read."""
+    for path in paths:
+        any(has_text(found.entry, options) for found in entries(path, options, Tally()))
+
+
+def _whole_entries(
+    paths: Sequence[Path], options: ReadOptions, tally: Tally
+) -> Iterator[tuple[str, str, Conversation | Chat]]:
+    with closing(Spool()) as spool:
+        files: dict[str, int] = {}
+        for format, file, position, entry in _all_entries(paths, options, tally):
+            if isinstance(entry, Piece):
+                # Two tables may both number their conversations from 1, while a trace runs on in the next file.
+                spool.add(format.name, entry, position, files.setdefault(file, len(files)) if format is TABLE else None)
+            else:
+                yield format.name, position, entry
+        for group in spool.groups():
+            try:
+                messages = list(JOINS[group.format](group.pieces, options))
+            except UsageError as error:
+                raise UsageError(f"{group.position}: in this conversation, {error}") from None
+            yield group.format, group.position, Chat(group.key, messages, group.key if len(files) > 1 else None)
+
+
+def _all_entries(paths: Iterable[Path], options: ReadOptions, tally: Tally) -> Iterator[Found]:
+    for path in paths:
+        yield from entries(path, options, tally)
+
+
+def _conversation(chat: Chat, options: ReadOptions, tally: Tally) -> Conversation:
+    turns = []
+    for message in chat.messages:
+        if message.is_kept(options):
+            turns.append(Turn(cast(Role, message.kind), message.text))
+        else:
+            is_role = message.kind in ("user", "assistant", "system", "tool")
+            tally.left_out["without_text" if is_role and not message.text else message.kind] += 1
+    return Conversation(text_id(chat.id) or "", tuple(turns), group=chat.group)

@@ -1,0 +1,58 @@
+"""From a stream of bytes to its records: JSON, JSON Lines, Parquet or delimited text, told apart by content."""
+
+import io
+import re
+from collections.abc import Iterator
+
+from pii_trace.errors import UsageError
+from pii_trace.readers import delimited, json_text
+from pii_trace.readers.options import ReadOptions
+from pii_trace.readers.sources import Source, not_utf8, on_disk
+
+HEAD_CHARACTERS = 1 << 20
+PARQUET_ROWS = 64
+
+ARRAY = re.compile(r"\[\s*+(?:[\[{\]]|null\b|$)")
+ARRAY_TO_A_LINE = re.compile(r"\[[^\n]*\][ \t]*+\n\s*+\[")
+OBJECT_OVER_LINES = re.compile(r'\{(?![^\n]*\}\s*?\n)[^\n]*+\n(?:\s*+"|[ \t]++\S)')
+OBJECT_TO_A_LINE = re.compile(r'\A\{|^\{"', re.MULTILINE)
+
+
+def items(source: Source, options: ReadOptions) -> Iterator[tuple[str, object]]:
+    """Each record with its position. One that cannot be parsed comes as a `Malformed`."""
+    magic = source.stream.read(4)
+    source.stream.seek(0)
+    if magic == b"PAR1":
+        return _parquet_rows(source)
+    return _text_items(source, options)
+
+
+def _text_items(source: Source, options: ReadOptions) -> Iterator[tuple[str, object]]:
+    with io.TextIOWrapper(source.stream, encoding="utf-8-sig") as text:
+        head = text.read(HEAD_CHARACTERS)
+        text.seek(0)
+        if "\0" in head[:4]:  # UTF-16 without a byte order mark decodes as UTF-8
+            raise not_utf8(source.name)
+        start = head.lstrip()
+        if ARRAY.match(start) and not ARRAY_TO_A_LINE.match(start):
+            yield from json_text.document_items(source.name, text, is_array=True)
+        elif OBJECT_OVER_LINES.match(start):
+            yield from json_text.document_items(source.name, text, is_array=False)
+        elif not start.startswith(("{", "[{")) and (header := delimited.find_header(head, options)):
+            yield from delimited.rows(source.name, text, header)
+        elif ARRAY.match(start) or OBJECT_TO_A_LINE.search(start):
+            yield from json_text.line_items(source.name, text)
+
+
+def _parquet_rows(source: Source) -> Iterator[tuple[str, object]]:
+    import pyarrow
+    import pyarrow.parquet
+
+    with on_disk(source.stream) as file:
+        try:
+            table = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+            rows = (row for batch in table.iter_batches(PARQUET_ROWS, use_threads=False) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                yield f"row {number}", row
+        except (pyarrow.ArrowException, OSError, OverflowError):
+            raise UsageError(f"{source.name} is a damaged or cut-short Parquet file. Download it again.") from None

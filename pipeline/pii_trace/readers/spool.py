@@ -1,0 +1,51 @@
+"""Gather the scattered pieces of conversations on disk, so that memory stays flat."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pii_trace.readers.chats import Message, Piece
+
+
+class Group(NamedTuple):
+    format: str
+    key: str
+    position: str  # of its first piece
+    pieces: Iterator[Piece]
+
+
+class Spool:
+    def __init__(self) -> None:
+        # With no name, SQLite uses a private file that it unlinks at once, and only when its cache is full.
+        self.database = sqlite3.connect("", check_same_thread=False)
+        self.database.executescript(
+            """PRAGMA journal_mode = OFF;
+            PRAGMA cache_size = -32000;
+            CREATE TABLE pieces (format, scope, key, rank, position, cell, messages);"""
+        )
+
+    def add(self, format: str, piece: Piece, position: str, file: int | None) -> None:
+        """With a `file`, the key holds within that file only, and the pieces come back as they were added.
+
+        Without one, it holds throughout the input, and they come back sorted by their `order`.
+        """
+        rank = piece.order if file is None else ""
+        row = (format, file or 0, piece.key, rank, position, piece.order, json.dumps(piece.messages))
+        self.database.execute("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def groups(self) -> Iterator[Group]:
+        """In order of first appearance."""
+        self.database.execute("CREATE INDEX by_key ON pieces (format, scope, key, rank)")
+        firsts = """SELECT format, scope, key, position FROM pieces
+            WHERE rowid IN (SELECT min(rowid) FROM pieces GROUP BY format, scope, key) ORDER BY rowid"""
+        for format, scope, key, position in self.database.execute(firsts):
+            yield Group(format, key, position, self._pieces(format, scope, key))
+
+    def close(self) -> None:
+        self.database.close()
+
+    def _pieces(self, format: str, scope: int, key: str) -> Iterator[Piece]:
+        query = "SELECT cell, messages FROM pieces WHERE format = ? AND scope = ? AND key = ? ORDER BY rank, rowid"
+        for order, messages in self.database.execute(query, (format, scope, key)):
+            yield Piece(key, order, [Message(*fields) for fields in json.loads(messages)])

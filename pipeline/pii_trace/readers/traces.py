@@ -1,0 +1,184 @@
+"""Traces of model calls: Langfuse, LangSmith and OpenTelemetry."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from pii_trace.readers.chats import Item, Malformed, Message, Piece, message, plain_name
+from pii_trace.readers.json_text import as_text, loads, unpacked
+from pii_trace.readers.messages import read_list, read_message, system_prompt
+from pii_trace.readers.options import ReadOptions
+
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+CUT_MESSAGES = re.compile(r'\s*\[?\s*\{\s*"(?:role|messages)"')
+MODEL_OPERATIONS = ("chat", "text_completion", "generate_content")
+
+
+def is_langfuse(item: Item) -> bool:
+    names = _plain_names(tuple(item))
+    return {"type", "traceid"} <= names.keys() and bool({"input", "starttime"} & names.keys())
+
+
+def read_langfuse(item: Item, options: ReadOptions) -> Iterator[Piece]:
+    fields = {plain: item[name] for plain, name in _plain_names(tuple(item)).items()}
+    if fields["type"].upper() == "GENERATION":
+        key = fields.get("sessionid") or fields["traceid"]
+        yield _call(
+            key, fields.get("name"), fields.get("starttime"), fields.get("input"), fields.get("output"), options
+        )
+
+
+def read_langsmith(item: Item, options: ReadOptions) -> Iterator[Piece]:
+    if item["run_type"] == "llm":
+        # The `session_id` column is the project; the thread is in the metadata.
+        metadata = (unpacked(item.get("extra") or None) or {}).get("metadata") or {}
+        threads = (metadata.get(name) for name in ("thread_id", "session_id", "conversation_id"))
+        key = next(filter(None, threads), item.get("trace_id") or item.get("id"))
+        yield _call(key, item.get("name"), item.get("start_time"), item["inputs"], item.get("outputs"), options)
+
+
+def otel_spans(item: Item) -> list[Item]:
+    return [
+        span
+        for resource in item["resourceSpans"]
+        for scope in resource.get("scopeSpans") or ()
+        for span in scope.get("spans") or ()
+    ]
+
+
+def read_otel(span: Item, options: ReadOptions) -> Iterator[Piece]:
+    fields = _attributes(span.get("attributes"))
+    operation = fields.get("gen_ai.operation.name")
+    request, reply = fields.get("gen_ai.input.messages"), fields.get("gen_ai.output.messages")
+    if operation in MODEL_OPERATIONS or request or reply:
+        key = fields.get("gen_ai.conversation.id") or span["traceId"]
+        # An agent's span repeats the calls that it encloses, so it takes its place after them.
+        time = (operation == "invoke_agent" and span.get("endTimeUnixNano")) or span.get("startTimeUnixNano")
+        system = system_prompt(_parsed(fields.get("gen_ai.system_instructions")))
+        call = _call(key, span.get("name"), time, request, reply, options)
+        yield call._replace(messages=[*system, *call.messages])
+
+
+def join_calls(calls: Iterable[Piece], options: ReadOptions) -> Iterator[Message]:
+    """Each call usually repeats the history: take what follows its longest overlap with the turns so far."""
+    spoken: list[Message] = []
+    seen: set[Message] = set()
+    for call in calls:
+        said = [found for found in call.messages if _is_spoken(found)]
+        repeated = _overlap(spoken, said)
+        spoken += said[repeated:]
+        for found in call.messages:
+            if _is_spoken(found):
+                repeated -= 1
+            # Histories often omit system and tool turns, so those take no part in the overlap.
+            if repeated < 0 if _is_spoken(found) else found not in seen:
+                yield found
+        seen.update(found for found in call.messages if found.kind != "side_call")
+
+
+def _is_spoken(found: Message) -> bool:
+    return bool(found.text) and found.kind in ("user", "assistant")
+
+
+def _overlap(before: list[Message], after: list[Message]) -> int:
+    sizes = range(min(len(before), len(after)), 0, -1)
+    return next((size for size in sizes if before[-size] == after[0] and before[-size:] == after[:size]), 0)
+
+
+def _call(key: object, name: str | None, time: Any, request: Any, reply: Any, options: ReadOptions) -> Piece:
+    if not key:
+        raise Malformed("no trace id")
+    if any(_words(side) in _words(name or "") for side in options.side_calls if side):
+        return Piece(str(key), _sortable(time), [Message("side_call")])
+    return Piece(str(key), _sortable(time), [*_request(_parsed(request), options), *_reply(_parsed(reply), options)])
+
+
+def _words(name: str) -> str:
+    return f" {' '.join(WORD.findall(name)).casefold()} "
+
+
+def _sortable(time: Any) -> str:
+    """A time as digits that sort as text."""
+    if isinstance(time, str) and time and not time.replace(".", "", 1).isdecimal():
+        time = datetime.fromisoformat(time.strip('"').replace(" UTC", "Z"))
+    if isinstance(time, datetime):
+        time = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    return f"{Decimal(time or 0):030.6f}"
+
+
+def _parsed(value: Any) -> Any:
+    """An input or output may be JSON inside a string, or plain text."""
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{", '"', "null")):
+        return value
+    try:
+        return loads(value)
+    except Malformed:
+        if CUT_MESSAGES.match(value):
+            raise
+        return value
+
+
+def _request(request: Any, options: ReadOptions) -> list[Message]:
+    if not request:
+        return []
+    if isinstance(request, str):
+        return [message("user", request)]
+    if isinstance(request, list):
+        entries = request[0] if isinstance(request[0], list) else request  # LangChain sends a batch of one
+        return read_list([_from_langchain(entry) for entry in entries], options)
+    for name in ("messages", "input", "contents", "prompt", "prompts"):
+        if name in request and "role" not in request:
+            inner = request[name][0] if name == "prompts" else request[name]
+            return system_prompt(request.get("system") or request.get("instructions")) + _request(inner, options)
+    return read_message(request, options)
+
+
+def _reply(reply: Any, options: ReadOptions) -> list[Message]:
+    """The first of a call's alternative outputs."""
+    if reply is None or reply in ("", [], {}):
+        return []
+    if isinstance(reply, dict):
+        reply = _from_langchain(reply)
+        if "role" in reply or reply.keys() & {"content", "tool_calls"}:
+            return read_message({"role": "assistant", **reply}, options)
+        for name in ("choices", "generations", "message", "output", "completion", "text"):
+            if name in reply:
+                return _reply(reply[name], options)
+    elif isinstance(reply, list) and all(isinstance(entry, dict) and "type" in entry for entry in reply):
+        # Blocks and items are parts of one output, not alternatives.
+        blocks = [block for entry in reply for block in (entry["content"] if "role" in entry else [entry])]
+        return read_message({"role": "assistant", "content": blocks}, options)
+    elif isinstance(reply, list) and _is_output(reply[0]):
+        return _reply(reply[0], options)
+    return [message("assistant", as_text(reply))]
+
+
+def _is_output(value: Any) -> bool:
+    return isinstance(value, list) or (isinstance(value, dict) and bool(value.keys() & {"role", "message", "text"}))
+
+
+def _from_langchain(entry: Item) -> Item:
+    """LangChain names a message's role by its type or its class."""
+    if "lc" in entry:
+        return {"role": entry["id"][-1].removesuffix("Chunk").removesuffix("Message"), **entry["kwargs"]}
+    return {"role": entry["type"], **entry} if entry.get("type") in ("human", "ai", "system", "tool") else entry
+
+
+def _attributes(pairs: list[Item] | None) -> Item:
+    return {pair["key"]: _any_value(pair.get("value") or {}) for pair in pairs or ()}
+
+
+def _any_value(value: Item) -> Any:
+    if "arrayValue" in value:
+        return [_any_value(inner) for inner in value["arrayValue"].get("values") or ()]
+    if "kvlistValue" in value:
+        return _attributes(value["kvlistValue"].get("values"))
+    return next(iter(value.values()), None)
+
+
+@lru_cache(maxsize=64)
+def _plain_names(names: tuple[str, ...]) -> dict[str, str]:
+    return {plain_name(name): name for name in names}

@@ -1,0 +1,1 @@
+"""Measure detectors against labelled conversations. Nothing here imports torch."""
