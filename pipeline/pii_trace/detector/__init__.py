@@ -1,0 +1,1 @@
+"""Neural detectors: tags, decoding, windows, models and training."""

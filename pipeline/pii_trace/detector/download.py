@@ -1,0 +1,73 @@
+"""Find a model's files: in a folder, in the Hugging Face cache, or else on the Hub."""
+
+import json
+from fnmatch import fnmatch
+from pathlib import Path
+
+from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+from pii_trace.console import err
+from pii_trace.errors import PiiTraceError, UsageError
+
+# Never code, and never the same weights in a second format.
+TOKENIZER_FILES = ("tokenizer.json", "vocab.*", "*.model")
+SMALL_FILES = ("config.json", "tokenizer_config.json", "*_tokens*.json", "merges.txt", *TOKENIZER_FILES)
+WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+
+
+def fetch(model: str) -> Path:
+    """The folder of a model. Only one that is not on this machine yet causes a connection."""
+    if (folder := Path(model).expanduser()).is_dir():
+        if not _is_complete(folder):
+            raise UsageError(
+                f"{model} is not a model's folder: it needs config.json, a tokenizer and model.safetensors."
+            )
+        return folder
+    try:
+        validate_repo_id(model)
+    except HFValidationError:
+        raise UsageError(f"'{model}' is neither a folder nor a model's name on the Hub (OWNER/NAME).") from None
+    config = try_to_load_from_cache(model, "config.json")
+    if isinstance(config, str) and _is_complete(Path(config).parent):
+        return Path(config).parent
+    return _download(model)
+
+
+def _is_complete(folder: Path) -> bool:
+    has_tokenizer = any(any(folder.glob(pattern)) for pattern in TOKENIZER_FILES)
+    return has_tokenizer and (folder / "config.json").is_file() and any(_has(folder, name) for name in WEIGHT_FILES)
+
+
+def _has(folder: Path, weights: str) -> bool:
+    index = folder / f"{weights}.index.json"
+    parts = json.loads(index.read_bytes())["weight_map"].values() if index.is_file() else [weights]
+    return all((folder / part).is_file() for part in parts)
+
+
+def _download(model: str) -> Path:
+    try:
+        info = HfApi().model_info(model, files_metadata=True, timeout=30)
+        sizes = {file.rfilename: file.size or 0 for file in info.siblings or () if "/" not in file.rfilename}
+        small = [name for name in sizes if any(fnmatch(name, pattern) for pattern in SMALL_FILES)]
+        formats = ([name for name in sizes if fnmatch(name, f"{whole.replace('.', '*.')}*")] for whole in WEIGHT_FILES)
+        weights = next(filter(None, formats), None)
+        if not weights or "config.json" not in small:
+            raise UsageError(f"{model} is not a transformers model: it lacks config.json or its weights.")
+        gigabytes = sum(sizes[name] for name in small + weights) / 1e9
+        err.print(f"Downloading {model} ({gigabytes:.1f} GB) to the Hugging Face cache. This happens once.")
+        snapshot_download(model, allow_patterns=small)  # first, so that the weights mark a finished download
+        return Path(snapshot_download(model, allow_patterns=weights))
+    except PiiTraceError:
+        raise
+    except RepositoryNotFoundError:
+        raise UsageError(
+            f"'{model}' is neither a folder nor a model that you can read on the Hub. Check the name, or set HF_TOKEN."
+        ) from None
+    except Exception as error:  # the client raises its own errors, its HTTP library's and the disk's
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        raise PiiTraceError(
+            f"{model} is not on this machine and could not be downloaded ({cause}). Check the connection and the free "
+            "disk space, or copy the model into the Hugging Face cache. The `rules` detector needs no model."
+        ) from None

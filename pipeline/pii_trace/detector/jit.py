@@ -1,0 +1,18 @@
+"""Compile numeric loops with numba, which needs no compiler on the machine."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from numba import njit
+
+F = TypeVar("F", bound=Callable[..., object])
+
+# Sums may be reordered, so that they vectorise. Infinities and NaN keep their meaning.
+OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+
+
+def compiled(function: F) -> F:
+    try:
+        return cast(F, njit(cache=True, **OPTIONS)(function))
+    except RuntimeError:  # no folder is writable, so each process compiles for itself
+        return cast(F, njit(**OPTIONS)(function))

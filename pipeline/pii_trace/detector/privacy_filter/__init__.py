@@ -1,0 +1,69 @@
+"""The embedded model, `openai/privacy-filter`: a mixture of experts with banded attention."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from threading import Lock
+
+import torch
+from tokenizers import Tokenizer
+
+from pii_trace.detector.download import fetch
+from pii_trace.detector.hardware import best_device, best_dtype, has_fast_int8
+from pii_trace.detector.privacy_filter.checkpoint import read_checkpoint
+from pii_trace.detector.privacy_filter.int8 import Int8Network
+from pii_trace.detector.privacy_filter.portable import PortableNetwork
+from pii_trace.detector.tagger import Tagger
+from pii_trace.detector.windows import whole_text
+
+MODEL = "openai/privacy-filter"
+WINDOW = 8192
+STOCK_WINDOW = 2048  # transformers' attention is dense, and slows with the square of this
+MARGIN = 256  # two layers' reach
+
+_loading = Lock()
+
+
+def load(stock: bool = False) -> Tagger:
+    """The fastest pass for this machine, loaded once a process. `stock` is transformers' own, to compare with."""
+    with _loading:
+        return _load(stock)
+
+
+@cache
+def _load(stock: bool) -> Tagger:
+    device = best_device()
+    if stock:
+        return stock_tagger(fetch(MODEL), device)
+    return fast_tagger(fetch(MODEL), device, best_dtype(device), int8=device.type == "cpu" and has_fast_int8())
+
+
+def fast_tagger(folder: Path, device: torch.device, dtype: torch.dtype, int8: bool) -> Tagger:
+    """A pass chosen by hand. `dtype` is that of the products that are not int8."""
+    checkpoint = read_checkpoint(folder)
+    return Tagger(
+        whole_text(Tokenizer.from_file(str(folder / "tokenizer.json"))),
+        Int8Network(checkpoint, dtype, WINDOW) if int8 else PortableNetwork(checkpoint, device, dtype, WINDOW),
+        len(checkpoint.final_norm),
+        checkpoint.head,
+        WINDOW,
+        MARGIN,
+        system_prompt_apart=True,
+        pack_per_thread=device.type == "cpu",
+    )
+
+
+def stock_tagger(folder: Path, device: torch.device, experts: str = "eager") -> Tagger:
+    from transformers import AutoModel  # takes seconds to import, and the fast passes do without it
+
+    from pii_trace.detector.padded import Frame, padded_network, quietly
+
+    with quietly():
+        model = AutoModel.from_pretrained(folder, dtype=best_dtype(device), experts_implementation=experts).to(device)
+    return replace(
+        fast_tagger(folder, torch.device("cpu"), torch.bfloat16, int8=False),
+        network=padded_network(lambda ids, mask: model(ids, mask).last_hidden_state, Frame(), device),
+        window=STOCK_WINDOW,
+        system_prompt_apart=False,
+        pack_per_thread=False,
+    )
