@@ -1,0 +1,102 @@
+"""The `rules` detector: values that their shape gives away, and values that a cue word or a field's name announces."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from pii_trace.annotate.rules import addresses, codes, dates, names, network, secrets, unspaced_names
+from pii_trace.annotate.rules.cues import Cue, find_cues
+from pii_trace.annotate.rules.formats import find_formats
+from pii_trace.annotate.rules.harmless import is_harmless
+from pii_trace.annotate.rules.page import Hit, Page, Slot
+from pii_trace.annotate.rules.phones import find_spoken
+from pii_trace.annotate.rules.slots import answer_slots, slots_after
+from pii_trace.annotate.rules.tables import table_slots
+from pii_trace.language import language_of
+from pii_trace.records import Conversation, Detection, Span, Turn
+
+__all__ = ["detect", "find", "is_harmless"]
+
+BY_SHAPE = (secrets.find_secrets, network.find_network, find_formats, find_spoken, addresses.find_addresses)
+AFTER_CUE: dict[str, Callable[[Page, Slot], Iterable[Hit]]] = {
+    **dict.fromkeys(("name", "intro", "role", "heading", "lead", "kin", "title"), names.read_name),
+    **dict.fromkeys(codes.EXPECTED, codes.read_code),
+    **dict.fromkeys(("password", "token"), secrets.read_secret),
+    "birth": dates.read_birth_date,
+    "address": addresses.read_address,
+    "place": network.read_coordinates,
+    "handle": network.read_handle,
+    "site": network.read_site,
+}
+AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
+    **dict.fromkeys(("street_first", "street_last", "street_suffix"), addresses.around_street_word),
+    "honorific": unspaced_names.before_honorific,
+    "born_last": dates.before_born,
+}
+# A cue of these kinds, just before an example value, makes it the user's own: "my email is test@example.com".
+CLAIMS = {"email", "ip", "site", "intro", "name", "address", "password", "pin"}
+
+
+def detect(conversations: Sequence[Conversation]) -> list[Detection]:
+    return [Detection(tuple(find(c.turns, language_of(c)))) for c in conversations]
+
+
+def find(turns: Sequence[Turn], language: str) -> list[Span]:
+    """Sorted, disjoint spans. Other mentions of their values are left to `spread`."""
+    spans: list[Span] = []
+    question: tuple[Page, list[Cue]] | None = None
+    for index, turn in enumerate(turns):
+        page = Page(turn, language)
+        cues = find_cues(page)
+        slots = [*slots_after(page, cues), *table_slots(page, cues)]
+        if question and turn.role == "user":
+            slots += answer_slots(*question, page)
+        question = (page, cues) if turn.role == "assistant" else None
+
+        claims = {cue.end // 32 for cue in cues if cue.kinds & CLAIMS}
+        hits = [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
+        found = [Hit(*page.folded.source(start, end), label) for start, end, label in hits]
+        found += (Hit(start, end, "private_person") for start, end in network.home_folders(turn.text))
+        spans += (Span(index, *hit) for hit in disjoint(found))
+    return spans
+
+
+def disjoint(hits: Iterable[Hit]) -> list[Hit]:
+    """Overlapping hits become one, with the label of the longest, or else of the first given."""
+    merged: list[Hit] = []
+    longest = 0
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        if not merged or hit.start >= merged[-1].end:
+            merged.append(hit)
+            longest = hit.end - hit.start
+        else:
+            label = hit.label if hit.end - hit.start > longest else merged[-1].label
+            merged[-1] = Hit(merged[-1].start, max(hit.end, merged[-1].end), label)
+            longest = max(longest, hit.end - hit.start)
+    return merged
+
+
+def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hit]:
+    """Surest label first: a field's name, then a value's shape, then the nearest cue in the sentence."""
+    announced = sorted((slot for slot in slots if slot.kind in AFTER_CUE), key=lambda slot: (-slot.start, slot.kind))
+    for slot in announced:
+        if slot.labelled:
+            yield from AFTER_CUE[slot.kind](page, slot)
+    for finder in BY_SHAPE:
+        yield from finder(page)
+    for slot in announced:
+        if not slot.labelled:
+            yield from AFTER_CUE[slot.kind](page, slot)
+    for cue in cues:
+        for kind in cue.kinds & AROUND_CUE.keys():
+            yield from AROUND_CUE[kind](page, cue)
+
+
+def _is_private(page: Page, hit: Hit, claims: set[int]) -> bool:
+    speaks_for_user = page.turn.role in ("user", "tool")
+    if not speaks_for_user and hit.label == "private_person" and page.in_code(hit.start):
+        return False  # sample data; a name that came from the user is spread here from there
+    if not is_harmless(page.text[hit.start : hit.end], hit.label):
+        return True
+    claimed = hit.label in ("private_phone", "account_number") or not claims.isdisjoint(
+        (hit.start // 32 - 1, hit.start // 32)
+    )
+    return speaks_for_user and claimed and not page.in_code(hit.start)

@@ -1,0 +1,131 @@
+"""Street addresses: a street word with a name and a house number, then any flat, postcode and town."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+from pii_trace.annotate.rules.cues import Cue
+from pii_trace.annotate.rules.lexicon import EVERYDAY, zipf
+from pii_trace.annotate.rules.page import Hit, Page, Slot
+from pii_trace.annotate.rules.slots import skip_fillers
+from pii_trace.annotate.rules.vocabulary import any_of, words
+
+WORD = r"(?:[\p{Lu}\p{Lo}][\p{L}\p{M}'-]{0,24}+\.?|\d{1,3}(?:st|nd|rd|th))"
+LINK = r"(?:(?:d[aeiou]s?|del(?:l[aeo])?|des|la|las|los|le|von|van|der|den) |[dl]'){0,2}"
+HOUSE = r"\d{1,5}+(?:[A-Za-zА-Яа-я]| ?bis)?(?:[/-]\d{1,4}+[A-Za-z]?){0,2}(?![\p{Latin}\d%]|[.,:]\d)"
+POSTCODE = r"(?:\d{5}(?:-\d{3,4})?|\d\d-\d{3}|\d{4}-\d{3}|\d{3} \d\d|\d{4} ?[A-Z]{2}|\d{6}|\d{4}|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
+TOWN = r"\p{Lu}[\p{L}'-]{1,24}+(?: (?:(?:am|an der|de|upon|nad) )?\p{Lu}[\p{L}'-]{1,24}+){0,2}(?!:)"
+BREAK = r"(?:,? |,? ?\r?\n ?| - )"
+
+NUMBER_AND_NAME = regex.compile(
+    r"(?r)(?<![\w$.,:/-])\d{1,6}[A-Za-z]?(?:[/-]\d{1,4})?,? ((?:[\p{L}\p{M}\d'.-]{1,24} ){1,4})"
+)
+NUMBER_BEFORE = regex.compile(r"(?r)(?<![\w.,])\d{1,4}(?: ?(?:bis|ter|[a-z]))?,? ")
+NAME_AFTER = regex.compile(rf"\.? ?{LINK}(?:\d\d? )?{WORD}(?: {LINK}{WORD}){{0,3}}")
+NUMBER_AFTER = regex.compile(rf"\.?,? (?:(?:n[or°]?|д|дом|буд|#)\.? ?)?{HOUSE}")
+COMPOUND = regex.compile(r"(?r)(?:(?:Alte|Neue|Grosse|Kleine|Oude|Nieuwe|Van) )?\p{Lu}[\p{L}-]{2,30} ?")
+DIRECTION = regex.compile(r"\.? (?:[NS][EW]?|[EW]|North|South|East|West)\b")
+PLACE = regex.compile(
+    rf"\.?{BREAK}(?:{POSTCODE},? {TOWN}|(?:{TOWN},? ?\n?){{1,3}}(?:- )?(?!(?:19|20)\d\d\b){POSTCODE})|, {TOWN}(?:, [A-Z]{{2}}\b)?(?=[.,]|\n|$)"
+)
+BOX = re.compile(r"(?:p\.? ?o\.? box|postfach|postbus|apartado|boite postale) \d{1,6}")
+FIELD = re.compile(r"[^\n]{5,120}")
+NOT_A_PLACE = re.compile(r"[@{}=$_]|://|^0x|^[\d.:a-f-]+$|\w\(")
+EAST_ASIAN = {
+    "ko": r"(?<![가-힣])(?:(?:[가-힣]{1,7}[시도]|서울|부산|대구|인천|광주|대전|울산|세종|경기|강원|충[북남]|전[북남]|경[북남]|제주) )?"
+    r"(?:[가-힣]{1,5}[시군구] ){1,2}(?:[가-힣\d]{1,5}[읍면동] )?[가-힣\d]{1,12}(?:로|길|동|리|가) ?(?:산 ?)?\d{1,5}(?:번?길 ?\d{1,4})?(?:-\d{1,4})?(?:번지)?"
+    r"(?:,? (?:[가-힣a-z\d]{2,14} ){0,3}?(?:지하 ?)?[a-z]?\d{1,4}[동층호](?: ?\d{1,4}[층호]){0,2})?(?: ?\([가-힣\d]{1,8}동[^()\n]{0,20}\))?",
+    "ja": r"(?:〒 ?\d{3}-?\d{4} ?)?(?:東京都|北海道|大阪府|京都府|\p{Han}{2,3}県|\p{Han}{1,4}[市区])[\p{Han}\p{Katakana}ヶの]{1,16}+"
+    r"\d{1,4}(?:(?:丁目|番地?|[-ー])\d{1,4}){1,3}号?(?: ?[\p{Han}\p{Katakana}ー]{2,14}+ ?\d{2,4}(?:号室?)?)?",
+    "zh": r"(?:\p{Han}{2}省|黑龙江省)?(?:(?![在是到的址])\p{Han}){2,3}[市区區县縣](?:(?![的是在了])\p{Han}){1,16}?[路街道巷弄村]\p{Han}{0,3}?\d{1,5}[号號弄]"
+    r"(?:\p{Han}{0,8}?[a-z]?\d{1,4}(?:号楼|单元|[号號栋幢座楼樓层室])){0,4}",
+    "th": r"\d{1,4}(?:/\d{1,4})? (?:(?:หมู่|ซอย|ถนน|แขวง|เขต|ตำบล|อำเภอ|จังหวัด|กรุงเทพ|[มซถตอจ]\.) ?[\p{Thai}\d]{0,30}+(?: \d{1,3}\b)? ?){2,8}(?:\d{5})?",
+}
+
+
+def around_street_word(page: Page, cue: Cue) -> Iterator[Hit]:
+    cased, left = page.cased, max(0, cue.start - 70)
+    start = end = None
+    if "street_last" in cue.kinds and (before := NUMBER_AND_NAME.match(cased, left, cue.start)):
+        if _is_street_name(page, before[1].split(), cased[cue.start : cue.end]):
+            direction = DIRECTION.match(cased, cue.end)
+            start, end = before.start(), direction.end() if direction else cue.end
+    if "street_first" in cue.kinds and (name := NAME_AFTER.match(cased, cue.end)):
+        number_before, number_after = NUMBER_BEFORE.match(cased, left, cue.start), NUMBER_AFTER.match(cased, name.end())
+        if number_after:
+            start, end = cue.start, number_after.end()
+        elif number_before:
+            start, end = number_before.start(), name.end() - name[0].endswith(".")
+    if "street_suffix" in cue.kinds and (number := NUMBER_AFTER.match(cased, cue.end)):
+        if name := COMPOUND.match(cased, left, cue.start):
+            if not name[0].endswith(" ") or name[0].endswith("er ") and cased[cue.start].isupper():
+                start, end = name.start(), number.end()
+    if start is not None and end is not None:
+        yield Hit(start, with_rest_of_address(page, end), "private_address")
+
+
+def find_addresses(page: Page) -> Iterator[Hit]:
+    """Those that have no street word to be found by."""
+    if page.language in EAST_ASIAN:
+        for match in _east_asian(page.language).finditer(page.text):
+            yield Hit(match.start(), match.start() + len(match[0].rstrip()), "private_address")
+    elif "box " in page.text or "post" in page.text:
+        for box in BOX.finditer(page.text):
+            yield Hit(box.start(), with_rest_of_address(page, box.end()), "private_address")
+
+
+def read_address(page: Page, slot: Slot) -> Iterator[Hit]:
+    start = slot.start if slot.labelled else skip_fillers(page, slot.start)
+    value = FIELD.match(page.text, start, slot.end)
+    if not value or not re.search(r"\d", value[0]):
+        return
+    if slot.labelled:
+        text = value[0] if slot.quoted else re.split(r"(?<=\w{4})\. | / |;|, [^,:]{2,20}:| \S{2,20}:", value[0])[0]
+        if re.search(r"\d", text) and re.search(r"[^\W\d]{2}", text) and not NOT_A_PLACE.search(text):
+            end = start + len(text.rstrip(" .,*\r"))
+            yield Hit(start, end if slot.quoted else with_rest_of_address(page, end), "private_address")
+    elif street := _bare_street().match(page.cased, start):
+        yield Hit(start, with_rest_of_address(page, street.end()), "private_address")
+
+
+def with_rest_of_address(page: Page, end: int) -> int:
+    for pattern in (_units(page.language), PLACE):
+        if more := pattern.match(page.cased, end):
+            end = more.end()
+    return end
+
+
+def _is_street_name(page: Page, name: list[str], street_word: str) -> bool:
+    """ "12 Elm Street" is one, and so is "12 elm street"; "3 Supreme Court" and "5 minute drive" are not."""
+    if (
+        name[-1].lower() in words("not_streets", page.language)
+        or len(street_word) < 3
+        and street_word.islower()
+        and name[0].istitle()
+    ):
+        return False
+    if all(not word[0].islower() for word in name) and not street_word.islower():
+        return all(word.lower() not in ("the", "on", "in", "a") and not word.isdigit() for word in name)
+    plain = street_word in ("street", "avenue", "road", "boulevard", "lane", "ave", "rd", "blvd", "st")
+    return plain and len(name) <= 2 and all(zipf(word.lower(), page.language) < EVERYDAY + 0.5 for word in name)
+
+
+@cache
+def _bare_street() -> regex.Pattern[str]:
+    """After "I live at", a street needs no street word."""
+    name = r"\p{Lu}[\p{L}'-]{2,24}+(?: \p{Lu}[\p{L}'-]{1,24}+){0,3}"
+    return regex.compile(rf"{name} (?!(?:19|20)\d\d){HOUSE}|\d{{1,5}}[A-Za-z]? {name}")
+
+
+@cache
+def _units(language: str) -> regex.Pattern[str]:
+    return regex.compile(
+        rf"(?:\.?{BREAK}(?:(?i:{any_of(words('unit', language))})\.? ?#?|#)(?:[A-Z]?{HOUSE}|[A-Z]\b)){{1,4}}"
+    )
+
+
+@cache
+def _east_asian(language: str) -> regex.Pattern[str]:
+    return regex.compile(EAST_ASIAN[language])

@@ -1,0 +1,61 @@
+"""Dates, in figures or with the month's name, and which of them a cue makes a birth date."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+from pii_trace.annotate.rules.cues import Cue
+from pii_trace.annotate.rules.page import Hit, Page, Slot
+from pii_trace.annotate.rules.vocabulary import any_of
+from pii_trace.forms.folding import fold_word
+
+YEAR = r"(?:1[89]|20|25)\d\d"  # Thai years count from 543 BC
+DAY = r"(?:[12]\d|3[01]|0?[1-9])"
+IN_FIGURES = (
+    rf"{YEAR}(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d\d?|\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)(?:{YEAR}|\d\d)"
+    rf"|(?:(?:{YEAR}|(?:昭和|平成|令和)?\d\d) ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日号일]"
+    rf"|\d\d? thang \d\d?(?:,? (?:nam )?{YEAR})?"
+)
+WITHOUT_SEPARATORS = re.compile(r"\d{8}\b|\d{6}\b|\d\d? \d\d? \d{4}\b|\d\d?/\d\d?\b")
+YEAR_ALONE = re.compile(rf"(?<!\d){YEAR}(?!\d)")
+ENDS_WITH_DATE = regex.compile(rf"(?r)(?:{IN_FIGURES}|{YEAR}[年년]) ?")
+
+
+def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
+    match = date_pattern(page.language).search(page.text, slot.start, slot.end)
+    if match and (slot.asked or match.start() - slot.start <= 40):
+        yield Hit(*match.span(), "private_date")
+    elif (slot.labelled or slot.asked) and (match := WITHOUT_SEPARATORS.match(page.text, slot.start, slot.end)):
+        yield Hit(*match.span(), "private_date")
+    elif page.turn.role != "assistant" and (match := YEAR_ALONE.search(page.text, slot.start, slot.start + 10)):
+        yield Hit(*match.span(), "private_date")
+
+
+def before_born(page: Page, cue: Cue) -> Iterator[Hit]:
+    """As in 1988年4月2日生まれ."""
+    if match := ENDS_WITH_DATE.match(page.text, max(0, cue.start - 24), cue.start):
+        yield Hit(match.start(), match.start() + len(match[0].rstrip()), "private_date")
+
+
+@cache
+def date_pattern(language: str) -> re.Pattern[str]:
+    month = rf"{any_of(_months('en') | _months(language))}(?![^\W\d])"
+    day, year = rf"{DAY}(?:st|nd|rd|th|er|o|\.|-?го)?", rf"\.?,?[ -](?:del? |of |พ\.ศ\. ?)?{YEAR}"
+    named = rf"{day}[ -]?(?:of |de |ב)?{month}(?:{year})?|(?<![^\W\d]){month}(?:\.? (?:the )?{day}(?:{year})?|{year})"
+    return re.compile(rf"(?<![\d./-])(?:{IN_FIGURES}|{named})(?<!\.)(?!\d|[./-]\d)")
+
+
+def _months(language: str) -> set[str]:
+    from babel import dates, localedata
+
+    if not localedata.exists(language):
+        return set()
+    tables = [
+        dates.get_month_names(width, context, language)
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+    ]
+    names = {fold_word(name).rstrip(".") for table in tables for name in table.values()} | {"sept"}
+    return {name for name in names if not any(map(str.isdigit, name))}

@@ -1,0 +1,101 @@
+"""Numbers whose shape and check digits give them away: cards, IBANs, national ids, plates, devices and phones."""
+
+import importlib
+import re
+import string
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ahocorasick import Automaton
+
+from pii_trace.annotate.rules.page import Hit, Page
+from pii_trace.annotate.rules.phones import find_phones
+from pii_trace.annotate.rules.vocabulary import FOLDER
+from pii_trace.records import Label
+
+# Everything here has five digits close together, so prose is passed over at the speed of one search.
+STRETCH = re.compile(r"\d(?:[a-z ./:()가-힣-]{0,4}+\d){4,}+")
+MARGIN = 16
+TO_SHAPE = str.maketrans(string.digits + string.ascii_lowercase, "9" * 10 + "a" * 26)
+CARD = re.compile(r"4|5[0-8]|2[2-7]|3[04-8]|6")
+IBAN = re.compile(r"(?<![a-z0-9])[a-z]{2} ?\d\d(?:[ -]?[a-z0-9]){11,30}")
+PLATE = re.compile(
+    r"(?<!\d)\d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배하허호] ?\d{4}(?!\d)"
+)
+VIN = re.compile(r"(?<![a-z0-9])(?=\d{0,9}[a-z]\d{0,9}[a-z])[a-hj-npr-z0-9]{12}\d{5}(?![a-z0-9])")
+INSIDE_BEFORE, INSIDE_AFTER = re.compile(r"[a-z0-9]$|\d[.-]$"), re.compile(r"[a-z0-9]|[.-]\d")
+
+
+class Format(NamedTuple):
+    check: str  # a module of python-stdnum, "card", or "" for a shape that is telling enough
+    label: Label
+    languages: list[str]  # shapes of bare digits count only where the number is at home
+
+
+def find_formats(page: Page) -> Iterator[Hit]:
+    for stretch in STRETCH.finditer(page.text):
+        start, end = max(0, stretch.start() - MARGIN), min(len(page.text), stretch.end() + MARGIN)
+        yield from _ibans(page, start, end)
+        yield from _shapes(page, start, end)
+        yield from find_phones(page, max(0, stretch.start() - 3), end)
+        yield from (Hit(*plate.span(), "other_pii") for plate in PLATE.finditer(page.text, start, end))
+        for vin in VIN.finditer(page.text, start, end):
+            if page.cased[vin.start() : vin.end()].isupper():
+                yield Hit(*vin.span(), "other_pii")
+
+
+def _shapes(page: Page, start: int, end: int) -> Iterator[Hit]:
+    text = page.text
+    for last, (length, formats) in _automaton().iter(text[start:end].translate(TO_SHAPE)):
+        left, right = start + last + 1 - length, start + last + 1
+        if INSIDE_AFTER.match(text, right) or INSIDE_BEFORE.search(text, max(0, left - 2), left):
+            continue
+        for check, label, languages in formats:
+            if (not languages or page.language in languages) and _passes(check, text[left:right]):
+                yield Hit(left, right, label)
+                break
+
+
+def _ibans(page: Page, start: int, end: int) -> Iterator[Hit]:
+    from stdnum import iban
+
+    position = start
+    while match := IBAN.search(page.text, position, end):
+        position = match.start() + 2
+        length = _iban_lengths().get(match[0][:2], 99)
+        ends = [index + 1 for index, character in enumerate(match[0]) if character.isalnum()]
+        if len(ends) >= length and iban.is_valid(match[0][: ends[length - 1]], check_country=False):
+            yield Hit(match.start(), match.start() + ends[length - 1], "account_number")
+
+
+def _passes(check: str, number: str) -> bool:
+    if check == "card":
+        digits = re.sub(r"\D", "", number)
+        return bool(CARD.match(digits)) and _passes("luhn", digits)
+    return not check or bool(importlib.import_module(f"stdnum.{check}").is_valid(number))
+
+
+@cache
+def _iban_lengths() -> dict[str, int]:
+    from stdnum import numdb
+
+    countries = numdb.get("iban").prefixes
+    return {low.lower(): 4 + sum(map(int, re.findall(r"\d+", info["bban"]))) for _, low, _, info, _ in countries}
+
+
+@cache
+def _automaton() -> Automaton:
+    formats: dict[str, list[Format]] = {}
+    for entry in tomllib.loads((FOLDER / "formats.toml").read_text(encoding="utf-8")).values():
+        for shape in entry["shapes"]:
+            languages = entry.get("home", []) if shape.replace(" ", "").isdigit() else []
+            formats.setdefault(shape, []).append(
+                Format(entry["check"], entry.get("label", "account_number"), languages)
+            )
+    automaton = Automaton()
+    for shape, entries in formats.items():
+        automaton.add_word(shape, (len(shape), entries))
+    automaton.make_automaton()
+    return automaton

@@ -1,0 +1,71 @@
+"""Values that belong to nobody: the examples of manuals, reserved ranges, public sites and famous people."""
+
+import ipaddress
+import re
+
+from pii_trace.annotate.rules.network import is_personal_url
+from pii_trace.annotate.rules.secrets import is_blank
+from pii_trace.annotate.rules.vocabulary import listed
+from pii_trace.forms import fold
+from pii_trace.records import Label
+
+FICTION_PHONE = re.compile(
+    r"1?(?:\d{3})?55501\d\d|1?555(?:555|123)\d{4}|(?:44|0)(?:7700900|2079460)\d{3}|1?8(?:00|33|44|55|66|77|88)\d{7}"
+)
+STOCK_ADDRESS = re.compile(
+    r"1234? (?:main|any|example|fake|sample|elm) (?:st|street)\b|.*\banytown\b|1600 pennsylvania|10 downing|221b baker",
+    re.DOTALL,
+)
+RESERVED_HOST = re.compile(r"(?:^|\.)(?:example(?:\.[a-z]{2,3})?|test|invalid|localhost)$")
+
+
+def is_harmless(text: str, label: Label) -> bool:
+    """Whether this is a known public or example value. "ann.berg@example.com" is not: it names someone."""
+    value = fold(text).text.strip()
+    digits = re.sub(r"\D", "", value)
+    match label:
+        case "private_email":
+            mailbox, _, host = value.rpartition("@")
+            stock = mailbox in listed("stock_accounts") or _is_stock_name(mailbox)
+            return stock and (bool(RESERVED_HOST.search(host)) or host.partition(".")[0] in listed("stock_hosts"))
+        case "private_url":
+            return (
+                _is_public_ip(value)
+                if re.fullmatch(r"[\d.]+|[\da-f]*:[\da-f:]*", value)
+                else not is_personal_url(value)
+            )
+        case "private_phone":
+            return bool(FICTION_PHONE.fullmatch(digits)) or _is_made_up(digits)
+        case "account_number" | "other_pii":
+            return (
+                re.sub(r"\W", "", value) in listed("stock_numbers")
+                or _is_made_up(digits)
+                and len(digits) * 2 > len(value)
+            )
+        case "secret":
+            return is_blank(value) or value in listed("stock_secrets") or value.endswith(("example", "examplekey"))
+        case "private_person":
+            return _is_stock_name(value) or value in listed("famous")
+        case "private_address":
+            return bool(STOCK_ADDRESS.match(value))
+    return False
+
+
+def _is_stock_name(value: str) -> bool:
+    parts = re.findall(r"[^\W\d_]+", value)
+    return " ".join(parts) in listed("stock_names") or all(part in listed("stock_words") for part in parts)
+
+
+def _is_made_up(digits: str) -> bool:
+    """Counting, or one digit over and over."""
+    return len(digits) >= 5 and (
+        len(set(digits[1:])) == 1 or digits in "01234567890123456789" or digits in "9876543210"
+    )
+
+
+def _is_public_ip(value: str) -> bool:
+    try:
+        address = ipaddress.ip_address(value)
+    except ValueError:
+        return True
+    return not address.is_global or address.is_multicast or value in listed("public_resolvers")

@@ -1,0 +1,60 @@
+"""How much a folded word looks like a name: Faker's name lists against wordfreq's word frequencies."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from pii_trace.annotate.rules.vocabulary import listed
+from pii_trace.forms import fold
+
+# On the Zipf scale, 3 is once in a million words and 5 is once in ten thousand.
+RARE, EVERYDAY = 3.0, 5.0
+
+
+def zipf(word: str, language: str) -> float:
+    """The higher of its frequencies in the language and in English, or 0 for a rare word."""
+    return max(_frequencies(language).get(word, 0.0), _frequencies("en").get(word, 0.0))
+
+
+def is_given_name(word: str) -> bool:
+    return word in _names("first") and word not in listed("not_names")
+
+
+def is_listed_name(word: str) -> bool:
+    return (word in _names("first") or word in _names("last")) and word not in listed("not_names")
+
+
+def is_family_name(word: str) -> bool:
+    return word in _names("last")
+
+
+def could_be_name(word: str, language: str) -> bool:
+    """Without help from a capital letter: a listed name that is no everyday word, or a rare word."""
+    frequency = zipf(word, language)
+    if is_given_name(word):
+        return frequency < EVERYDAY + 0.6
+    return word not in listed("not_names") and frequency < (EVERYDAY - 0.5 if is_family_name(word) else RARE + 0.3)
+
+
+@cache
+def _frequencies(language: str) -> dict[str, float]:
+    import wordfreq
+
+    if language not in wordfreq.available_languages("small"):
+        return {}
+    bands = wordfreq.get_frequency_list(language, "small")  # band n holds the words at n centibels below 1
+    folded = fold("\n".join(" ".join(band) for band in bands), escapes=False).text.split("\n")
+    return {word: 9 - band / 100 for band in reversed(range(len(folded))) for word in folded[band].split()}
+
+
+@cache
+def _names(part: str) -> frozenset[str]:
+    from faker.providers import person
+
+    names: set[str] = set()
+    for locale in pkgutil.iter_modules(person.__path__):
+        provider = importlib.import_module(f"{person.__name__}.{locale.name}").Provider
+        for attribute, pool in vars(provider).items():
+            if attribute.startswith(f"{part}_") and "pairs" not in attribute and isinstance(pool, tuple | list | dict):
+                names.update(pool)
+    return frozenset(fold("\n".join(names), escapes=False).text.split("\n"))

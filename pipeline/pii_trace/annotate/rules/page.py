@@ -1,0 +1,74 @@
+"""One turn as the rules read it, and the records that they pass around."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import regex
+
+from pii_trace.forms import Folded, fold
+from pii_trace.forms.escapes import unescape
+from pii_trace.records import Label, Turn
+
+CAPITALS = regex.compile(r"\p{Lu}+")
+FENCE = re.compile("```")
+
+
+class Hit(NamedTuple):
+    """Offsets are in the folded text."""
+
+    start: int
+    end: int
+    label: Label
+
+
+class Slot(NamedTuple):
+    """A stretch in which a value of some kind is due."""
+
+    kind: str  # a key of the files in words/
+    start: int
+    end: int
+    labelled: bool = False  # the stretch is a field's value, not the rest of a sentence
+    quoted: bool = False  # and its end is certain too
+    asked: bool = False  # it answers a question, so the value may stand anywhere in it
+
+
+@dataclass(frozen=True)
+class Page:
+    turn: Turn
+    language: str
+
+    @cached_property
+    def folded(self) -> Folded:
+        return fold(self.turn.text)
+
+    @cached_property
+    def text(self) -> str:
+        return self.folded.text
+
+    @cached_property
+    def cased(self) -> str:
+        """The folded text with the source's capitals put back."""
+        source, edits = self.turn.text, self.folded.edits
+        if not edits and source.isascii():
+            return source
+        aligned, cursor = [], 0
+        for edit in edits:
+            capital = unescape(source[edit.source_start : edit.source_end])[:1].isupper()
+            aligned += source[cursor : edit.source_start], ("A" if capital else "a") * (edit.end - edit.start)
+            cursor = edit.source_end
+        pieces, cursor = [], 0
+        for match in CAPITALS.finditer("".join([*aligned, source[cursor:]])):
+            small = self.text[match.start() : match.end()]
+            pieces += self.text[cursor : match.start()], small.upper()[: len(small)]
+            cursor = match.end()
+        return "".join([*pieces, self.text[cursor:]])
+
+    def in_code(self, position: int) -> bool:
+        return bisect_right(self._fences, position) % 2 == 1
+
+    @cached_property
+    def _fences(self) -> list[int]:
+        return [match.start() for match in FENCE.finditer(self.text)]

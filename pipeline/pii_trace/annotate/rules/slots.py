@@ -1,0 +1,91 @@
+"""Work out where each cue's value is due: in a field of a form, JSON, XML or SQL, or later in the sentence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from pii_trace.annotate.rules.cues import Cue
+from pii_trace.annotate.rules.page import Page, Slot
+from pii_trace.annotate.rules.vocabulary import any_of, words
+
+REACH = 160  # characters after a cue in which its value may lie
+SEPARATOR = r"""
+    (?:\ ?\([^()\n]{1,30}\))? \.? [*_"'`\]]{0,3}
+    (?: \ {0,20}+ (?:=>|<>|!=|:=|===?|[:=|\t]) | \ {1,3}-\ (?=\S)
+      | ,\s{0,20}+"value":  | \ value=
+      | (?:\ [\w-]{1,20}="[^"\n]{0,40}"){0,3} > (?=[^<\s])
+      | :? (?:</\w{1,10}>:?\s{0,20}+){1,2} (?:<\w{1,10}[^<>\n]{0,60}+>){0,2} )
+    (?:[*_]{2}|</\w{1,10}>)? [ \t]{0,40}+ (?:\r?\n[ \t]{0,20}+)? (?:[*_]{2})? (?:\[\s{0,20}+(?=["']))? (?P<quote>["'`])?
+"""
+FIELD_END = re.compile(r"[\n<|\t]")
+SENTENCE_END = re.compile(r"[?!。]|(?<=\w{4})\.\s|\n\s*?\n")
+ASKS_FOR = {"name", "phone", "birth", "address", "postcode", "number", "reference", "ending", "device", "handle"}
+ASKS_FOR |= {"password", "pin", "email"}
+QUESTION = 300  # characters at the end of a turn in which it asks
+PREAMBLE = re.compile(r"[\s\"'*]{0,9}+(?:\w{2,9}[,.!]\s{1,3}(?=\S))?")
+
+
+def slots_after(page: Page, cues: Sequence[Cue]) -> Iterator[Slot]:
+    text, separator = page.text, _separator(page.language)
+    labels = {cue.start: cue for cue in cues if not cue.kinds <= {"lead", "street_last", "title"}}
+    for cue in cues:
+        if field := separator.match(text, cue.end):
+            start, quote = field.end(), field["quote"]
+            following = labels.get(start)
+            if following and not quote and separator.match(text, following.end):  # a header row, or an empty field
+                continue
+            end = text.find(quote, start, start + 4 * REACH) if quote else -1
+            quoted = end >= 0 or field[0].endswith(">")
+            if end < 0:
+                end = _stop(FIELD_END, text, start)
+            yield from (Slot(kind, start, end, labelled=True, quoted=quoted) for kind in cue.kinds)
+        elif cue.kinds != {"heading"}:
+            end = _stop(SENTENCE_END, text, cue.end)
+            yield from (Slot(kind, cue.end, end) for kind in cue.kinds - {"heading"})
+
+
+def answer_slots(question: Page, cues: Sequence[Cue], answer: Page) -> Iterator[Slot]:
+    """What the end of the assistant's turn asks for is due in the user's reply."""
+    tail = len(question.text) - QUESTION
+    if tail > QUESTION and not re.search("[?؟]", question.text[tail:]):
+        return
+    kinds = set()
+    for cue in cues:
+        if cue.start >= tail:
+            kinds |= cue.kinds & ASKS_FOR
+            if "asks_name" in cue.kinds:
+                kinds.add("name")
+    end = min(len(answer.text), QUESTION)
+    preamble = PREAMBLE.match(answer.text)
+    for start in {0, preamble.end() if preamble else 0}:
+        yield from (Slot(kind, start, end, asked=True) for kind in kinds)
+
+
+def names_field(page: Page, cue: Cue, end: int) -> bool:
+    """Whether the cue ends a field's name that runs to `end`, as in "phone no" but not in "phone type"."""
+    return bool(_separator(page.language).fullmatch(page.text[cue.end : end].rstrip() + ":"))
+
+
+def skip_fillers(page: Page, position: int) -> int:
+    """Past "is", "number" and the like, and the punctuation around them."""
+    match = _fillers(page.language).match(page.text, position)
+    return match.end() if match else position
+
+
+def _stop(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.search(text, start, start + REACH)
+    return match.start() if match else min(len(text), start + REACH)
+
+
+@cache
+def _separator(language: str) -> re.Pattern[str]:
+    qualifier = any_of(words("qualifier", language) | {"号", "号码", "番号", "번호"})
+    return re.compile(rf"(?:[ _-]{{0,2}}(?:{qualifier}(?![a-z])|\#|\d(?!\d))){{0,2}}{SEPARATOR}", re.VERBOSE)
+
+
+@cache
+def _fillers(language: str) -> re.Pattern[str]:
+    gap = r"[\s:=,#*°№-]{0,6}+"
+    spaced = any_of(word for word in words("filler", language) if word < "\u0e00")
+    unspaced = any_of({"\0"} | {word for word in words("filler", language) if word >= "\u0e00"})
+    return re.compile(rf"(?:{gap}(?:{spaced}(?=[\s:.,#°])(?:(?<=no|nr)\.)?|{unspaced})){{0,4}}{gap}")

@@ -1,0 +1,45 @@
+"""The cue words of each language, read from words/, and the shared lists in lists.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from pii_trace.forms.folding import fold_word
+
+FOLDER = Path(__file__).parent
+# Thai, kana, Han and Hangul: words run on, or take particles, with no space between.
+UNSPACED = "\u0e00-\u0e7f\u3005-\u3007\u3012\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+
+
+@cache
+def vocabulary() -> dict[str, dict[str, list[str]]]:
+    """Folded phrases by language and kind. A `*` at either end lets the word go on there."""
+    return {path.stem: _read(path) for path in sorted((FOLDER / "words").glob("*.toml"))}
+
+
+@cache
+def words(kind: str, language: str) -> frozenset[str]:
+    """English is always included: it turns up in chats of every language."""
+    return frozenset(word for code in ("en", language) for word in vocabulary().get(code, {}).get(kind, ()))
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(_lists()[name])
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for any of these, longest first."""
+    return f"(?:{'|'.join(map(re.escape, sorted(phrases, key=lambda phrase: (-len(phrase), phrase))))})"
+
+
+@cache
+def _lists() -> dict[str, list[str]]:
+    return _read(FOLDER / "lists.toml")
+
+
+def _read(path: Path) -> dict[str, list[str]]:
+    table = tomllib.loads(path.read_text(encoding="utf-8"))
+    return {key: [phrase.strip() for phrase in fold_word(line).split(",")] for key, line in table.items()}
