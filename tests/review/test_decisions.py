@@ -12,6 +12,8 @@ from pii_trace.records import Value
 from pii_trace.review.decisions import ConflictError, Decision, load_decisions
 from pii_trace.store import Run
 
+FLAG = (("audit_flag", "Berg"),)
+
 
 def empty_run(folder):
     (folder / "private").mkdir()
@@ -23,9 +25,9 @@ def run(tmp_path):
     return empty_run(tmp_path)
 
 
-def add(run, key, action, text="", label=None, reopens=()):
+def add(run, key, action, text="", label=None, settles=FLAG):
     decisions = load_decisions(run)
-    decisions.add(Decision(key, action, "ann", text, label, reopens), decisions.version_of(key))
+    decisions.add(Decision(key, action, "ann", text, label, settles), decisions.version_of(key))
     return load_decisions(run)
 
 
@@ -59,14 +61,12 @@ def test_harmless_everywhere_reaches_all_records_but_those_that_marked_the_text(
 def test_an_approval_lapses_with_any_later_edit_and_returns_with_its_undo(run, action):
     assert add(run, "a", "approve").edits_for("a").approved
     assert not add(run, "a", action, "x", "secret").edits_for("a").approved
-    assert add(run, "a", "undo").edits_for("a") == Edits(approved=True)
+    assert add(run, "a", "undo").edits_for("a") == Edits(approved=FLAG)
 
 
-def test_a_decision_on_another_record_can_reopen_an_approval(run):
-    add(run, "a", "approve")
-    decisions = add(run, "b", "harmless-everywhere", "x", reopens=("a",))
-    assert (decisions.edits_for("a").approved, decisions.version_of("a")) == (False, 2)
-    assert add(run, "a", "approve").edits_for("a").approved
+def test_approvals_add_up(run):
+    add(run, "a", "approve", settles=(("annotation_failed", ""),))
+    assert add(run, "a", "approve").edits_for("a").approved == (("annotation_failed", ""), *FLAG)
 
 
 def test_the_slower_of_two_reviewers_is_refused(run):

@@ -5,18 +5,16 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import reduce
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock
 from pydantic import ValidationError
 
 from pii_trace.errors import PiiTraceError
 from pii_trace.files import adapter, to_json
-from pii_trace.outcomes import Edits
+from pii_trace.outcomes import Edits, Reason
 from pii_trace.records import Label, Value
+from pii_trace.review.choices import Action
 from pii_trace.store import Run
-
-Action = Literal["mark", "harmless", "harmless-everywhere", "regenerate", "approve", "pull-back", "drop", "undo"]
 
 
 class ConflictError(PiiTraceError):
@@ -30,7 +28,7 @@ class Decision:
     who: str
     text: str = ""
     label: Label | None = None
-    reopens: tuple[str, ...] = ()  # other records that this changes, so that their approval lapses
+    settles: tuple[tuple[Reason, str], ...] = ()  # of an approval: the reason and text of each finding that was shown
     version: int = 0  # its place in the log, from 1; the log sets this and `when`
     when: str = ""
 
@@ -44,7 +42,6 @@ class Decisions:
     _offset: int = 0
     _standing: dict[str, list[Decision]] = field(default_factory=dict)  # by key, without what was undone
     _versions: dict[str, int] = field(default_factory=dict)
-    _reopened: dict[str, int] = field(default_factory=dict)
     _everywhere: dict[int, str] = field(default_factory=dict)
 
     @property
@@ -57,7 +54,7 @@ class Decisions:
         return [key for key, standing in self._standing.items() if standing]
 
     def version_of(self, key: str) -> int:
-        """The version of the last decision that touched this record, or 0."""
+        """The version of the last decision on this record, or 0."""
         return self._versions.get(key, 0)
 
     def standing(self, key: str) -> list[Decision]:
@@ -65,9 +62,7 @@ class Decisions:
         return list(self._standing.get(key, ()))
 
     def edits_for(self, key: str) -> Edits:
-        reopened = self._reopened.get(key, 0)
-        valid = (each for each in self.standing(key) if each.action != "approve" or each.version > reopened)
-        edits = reduce(_apply, valid, Edits())
+        edits = reduce(_apply, self._standing.get(key, ()), Edits())
         # A mark on this very record outweighs "harmless everywhere" said of another.
         marked = {value.text for value in edits.marked}
         shared = (text for text in self._everywhere.values() if text not in marked)
@@ -114,8 +109,7 @@ class Decisions:
             self._everywhere.pop(standing.pop().version, None)
         if decision.action == "harmless-everywhere":
             self._everywhere[decision.version] = decision.text
-        self._reopened.update(dict.fromkeys(decision.reopens, decision.version))
-        self._versions.update(dict.fromkeys([decision.key, *decision.reopens], decision.version))
+        self._versions[decision.key] = decision.version
 
 
 def load_decisions(run: Run) -> Decisions:
@@ -126,8 +120,8 @@ def load_decisions(run: Run) -> Decisions:
 
 def _apply(edits: Edits, decision: Decision) -> Edits:
     if decision.action == "approve":
-        return replace(edits, approved=True)
-    edits = replace(edits, approved=False)  # an approval covers only what the reviewer saw
+        return replace(edits, approved=(*edits.approved, *decision.settles))
+    edits = replace(edits, approved=())  # an approval covers only what the reviewer saw
     marked = tuple(value for value in edits.marked if value.text != decision.text)
     harmless = tuple(text for text in edits.harmless if text != decision.text)
     match decision.action:
