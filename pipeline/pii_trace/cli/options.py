@@ -17,6 +17,15 @@ def _input_option(flag: str, field: str, metavar: str | None = None) -> Any:
 Inputs = Annotated[
     list[Path], typer.Argument(metavar="INPUT...", help="Exports as downloaded: files, folders, zip or gzip.")
 ]
+RecordsOut = Annotated[Path, typer.Option(metavar="FILE", help="The records, as JSON Lines. It holds source text.")]
+ConfigFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML.")]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="A compatible LLM server, such as Ollama.")]
+LabelMap = Annotated[
+    list[str] | None,
+    typer.Option(metavar="THEIRS=OURS,...", help="For hf: models, such as PER=private_person; or a JSON file."),
+]
+DETECTORS = "local, rules, hf:MODEL, openai:MODEL, anthropic:MODEL, transformers:MODEL, presidio or privacy-filter"
+
 AllRoles = Annotated[bool, _input_option("--all-roles", "all_roles")]
 ConversationColumn = Annotated[str | None, _input_option("--conversation-column", "conversation_column", "NAME")]
 RoleColumn = Annotated[str | None, _input_option("--role-column", "role_column", "NAME")]

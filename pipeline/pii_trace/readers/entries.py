@@ -98,7 +98,7 @@ def _from_first_known(
         cause = "is in no known format"
         if isinstance(record, dict) and "data_files" in record:
             raise NotAnExport(
-                f"{source.name} is only the index of a Claude export. Download the zips that it links to, and give those."
+                f"{source.name} is only the index of a Claude export. Download the zips it links to, and give those."
             )
     if before and all(isinstance(record, Malformed) for _, record in before):
         raise UsageError(f"{source.name} has no readable record ({before[0][0]}: {before[0][1]}).")

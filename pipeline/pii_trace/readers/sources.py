@@ -139,8 +139,12 @@ def _worth_reading(names: Iterable[str], tally: Tally) -> list[str]:
     paths = {name: path for name, path in paths.items() if not path.name.startswith(".")}
     conversations = {path for path in paths.values() if ACCOUNT_CONVERSATIONS.fullmatch(path.name)}
     accounts = {path.parent for path in conversations} & {p.parent for p in paths.values() if p.name in ACCOUNT_FILES}
+    releases = {path.parent for path in paths.values() if path.name == "manifest.json"}
+    releases &= {path.parent.parent for path in paths.values() if path.match("data/*.parquet")}
     wanted = []
     for name, path in paths.items():
+        if releases.intersection(path.parents) and path.parent.name != "data":
+            continue  # its card, its manifest, and the same rows in another layout
         if "design_chats" in path.parts:
             tally.unread["Claude_project_chats"] += 1
         elif path not in conversations and accounts.intersection(path.parents):

@@ -30,6 +30,10 @@ class Tally:
         if len(self.unread_names) < MOST_POSITIONS:
             self.unread_names.append(name)
 
+    def headline(self) -> str:
+        formats = listed(self.formats) if len(self.formats) > 1 else "".join(self.formats)
+        return f"Format: {formats}. Conversations: {self.conversations:,}. Turns: {self.turns:,}."
+
     def notes(self) -> list[str]:
         """A line for each kind of thing that was left out."""
         lines = []

@@ -1,6 +1,6 @@
 """The metrics. Each is a ratio of counts pooled over conversations, or the F1 of two such ratios."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -23,6 +23,9 @@ RATIOS = (
 BOOTSTRAP_CELLS = 4_000_000  # the most resampling weights held in memory at once
 
 Counts = NDArray[np.float64]  # [..., ratio, (hits, total)], the ratios in the order of RATIOS
+
+NOTHING: Counts = np.zeros((len(RATIOS), 2))
+RIGHTLY_UNMARKED: Counts = np.array([(0, ratio == "false_alarms") for ratio in RATIOS], dtype=np.float64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +70,11 @@ class Coverage:
 
 def count(gold: Conversation, predicted: Sequence[Span], label: Label | None = None) -> Counts:
     """One conversation's counts. With a label, only its spans are judged, but against the spans of any label."""
-    in_gold, in_predicted = Coverage(gold, gold.spans), Coverage(gold, predicted)
     wanted = [span for span in gold.spans if label in (None, span.label)]
     claimed = [span for span in predicted if label in (None, span.label)]
+    if not wanted and not claimed:
+        return NOTHING if gold.spans else RIGHTLY_UNMARKED
+    in_gold, in_predicted = Coverage(gold, gold.spans), Coverage(gold, predicted)
     precision = _agreement(gold, claimed, gold.spans, in_gold)
     recall = _agreement(gold, wanted, predicted, in_predicted)
     found = [(mentions, all(map(in_predicted.covers, mentions))) for mentions in identifiers(gold, wanted)]
@@ -99,14 +104,21 @@ def identifiers(conversation: Conversation, spans: Iterable[Span]) -> list[list[
 
 def pool(rows: Sequence[Counts], resamples: int = 0) -> Scores:
     """Turn the counts of many conversations into scores."""
-    counts = np.array(rows, dtype=np.float64).reshape(len(rows), len(RATIOS), 2)
-    totals = counts.sum(axis=0)
+    # Many conversations have the same counts, so it is enough to know how often each distinct row occurs.
+    occurrences = Counter(row.tobytes() for row in rows)
+    distinct = np.frombuffer(b"".join(occurrences)).reshape(len(occurrences), NOTHING.size)
+    repeats = np.array(list(occurrences.values()), dtype=np.float64)
+    totals = (repeats @ distinct).reshape(NOTHING.shape)
     support = dict(zip(RATIOS, totals.astype(int).tolist(), strict=True))
-    samples = _values(_resample(counts, resamples)) if resamples and len(rows) > 1 else {}
+    samples = _values(_resample(distinct, repeats, resamples)) if resamples and len(rows) > 1 else {}
     return {
         name: Score(None if np.isnan(value) else float(value), _interval(samples.get(name)), *support.get(name, ()))
         for name, value in _values(totals).items()
     }
+
+
+def length_of(conversation: Conversation) -> int:
+    return sum(len(turn.text) for turn in conversation.turns)
 
 
 def conversation_holds(conversation: Conversation, span: Span) -> bool:
@@ -147,16 +159,14 @@ def _values(totals: Counts) -> dict[str, Counts]:
     return values
 
 
-def _resample(counts: Counts, resamples: int) -> Counts:
+def _resample(distinct: Counts, repeats: Counts, resamples: int) -> Counts:
     """Totals of whole conversations drawn with replacement, because errors within a conversation go together."""
-    # Many conversations have the same counts, so it is enough to draw how often each distinct row occurs.
-    distinct, repeats = np.unique(counts.reshape(len(counts), -1), axis=0, return_counts=True)
-    rng, step = np.random.default_rng(0), max(1, BOOTSTRAP_CELLS // len(distinct))
+    rng, size, step = np.random.default_rng(0), int(repeats.sum()), max(1, BOOTSTRAP_CELLS // len(distinct))
     totals = [
-        rng.multinomial(len(counts), repeats / len(counts), min(step, resamples - done)).astype(np.float64) @ distinct
+        rng.multinomial(size, repeats / size, min(step, resamples - done)).astype(np.float64) @ distinct
         for done in range(0, resamples, step)
     ]
-    return np.concatenate(totals).reshape(resamples, len(RATIOS), 2)
+    return np.concatenate(totals).reshape(resamples, *NOTHING.shape)
 
 
 def _interval(samples: Counts | None) -> tuple[float, float] | None:

@@ -1,7 +1,6 @@
 """Stock Presidio as a detector, for comparison."""
 
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 
 from pii_trace.errors import UsageError
 from pii_trace.records import Conversation, Detection, Detector, Label, Span
@@ -27,10 +26,17 @@ PRESIDIO_LABELS: dict[str, Label] = {
 }
 
 
+def check_presidio() -> None:
+    """Without its model, Presidio would download it unasked."""
+    from spacy.util import is_package  # the test that Presidio itself applies
+
+    if not is_package(SPACY_MODEL):
+        raise UsageError(f"presidio needs spaCy's English model. Install it: python -m spacy download {SPACY_MODEL}")
+
+
 def stock_presidio() -> Detector:
     """Presidio's default analyzer in English. Whatever has no counterpart among our labels is `other_pii`."""
-    if find_spec(SPACY_MODEL) is None:  # Presidio would download it unasked
-        raise UsageError(f"presidio needs spaCy's English model. Install it: python -m spacy download {SPACY_MODEL}")
+    check_presidio()
     from presidio_analyzer import AnalyzerEngine
 
     analyzer = AnalyzerEngine()
