@@ -1,25 +1,53 @@
-"""Other spellings of phones, dates, account numbers, secrets, addresses and other ids."""
+"""Other spellings of phones, dates, account numbers, secrets, addresses, IP addresses and other ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
-import regex
-
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.respelled.address_search import AddressIndex
+from pii_trace.forms.respelled.addresses import group_addresses
+from pii_trace.forms.respelled.code_search import CodeIndex
+from pii_trace.forms.respelled.codes import group_codes
+from pii_trace.forms.respelled.date_search import DateIndex, group_dates
+from pii_trace.forms.respelled.networks import NetworkIndex, only_address
 from pii_trace.records import Label, Value
+
+__all__ = ["find_respelled", "group_respelled"]
+
+Search = Callable[[str], Iterator[tuple[int, int, Value]]]
 
 
 def find_respelled(values: Sequence[Value], text: str, language: str) -> Iterator[tuple[int, int, Value]]:
-    for value in values:
-        if 6 <= len(key := _key(value.text)) <= 40:
-            for match in regex.finditer(rf"(?<![a-z0-9]){'[ .-]?'.join(key)}(?![a-z0-9])", text):
-                yield match.start(), match.end(), value
+    """Where a folded text spells one of these unescaped values another way, or gives a telling part of one.
+
+    The hits come in no order, may overlap, and may include plain repeats.
+    """
+    for search in _searches(tuple(values), language):
+        yield from search(text)
 
 
 def group_respelled(label: Label, texts: Sequence[str], language: str) -> list[list[str]]:
-    groups: dict[str, list[str]] = {}
+    """Partition unescaped texts into entities."""
+    if len(texts) < 2:
+        return [list(texts)] if texts else []
+    if label == "private_date":
+        return group_dates(texts, language)
+    if label == "private_address":
+        return group_addresses(texts, language)
+    by_address: dict[object, list[str]] = {}
     for text in texts:
-        groups.setdefault(_key(text) or text, []).append(text)
-    return list(groups.values())
+        by_address.setdefault(only_address(fold_word(text), label), []).append(text)
+    return [*group_codes(label, by_address.pop(None, []), language), *by_address.values()]
 
 
-def _key(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+@lru_cache(maxsize=8)  # the same values are looked for in every turn
+def _searches(values: tuple[Value, ...], language: str) -> list[Search]:
+    kinds: dict[Callable[[list[Value], str], AddressIndex | CodeIndex | DateIndex | NetworkIndex], list[Value]] = {}
+    for value in values:
+        if value.label in ("private_date", "private_address"):
+            kinds.setdefault(DateIndex if value.label == "private_date" else AddressIndex, []).append(value)
+        elif only_address(fold_word(value.text), value.label):
+            kinds.setdefault(NetworkIndex, []).append(value)
+        elif value.label in ("private_phone", "account_number", "secret", "other_pii"):
+            kinds.setdefault(CodeIndex, []).append(value)
+    return [index(chosen, language).find for index, chosen in kinds.items()]

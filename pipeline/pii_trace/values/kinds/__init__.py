@@ -1,25 +1,60 @@
-"""Synthetic phones, dates, account numbers, secrets, addresses and other ids."""
+"""Synthetic phones, dates, account numbers, secrets, addresses, IP addresses and other ids."""
 
-import random
 from collections.abc import Sequence
+from dataclasses import replace
 
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.respelled import group_respelled
+from pii_trace.forms.respelled.dates import writes_day_first
+from pii_trace.forms.respelled.networks import only_address
 from pii_trace.records import Label
+from pii_trace.values.kinds.addresses import draw_address
+from pii_trace.values.kinds.codes import draw_code
+from pii_trace.values.kinds.dates import draw_date
+from pii_trace.values.kinds.day_shift import draw_day_shift
 from pii_trace.values.kinds.draw import Draw
-from pii_trace.values.kinds.shapes import same_shape, styled
+from pii_trace.values.kinds.networks import draw_network
+from pii_trace.values.kinds.phones import draw_phone
+from pii_trace.values.kinds.shapes import JSON_NUMBER, same_shape
 
-__all__ = ["Draw", "draw_day_shift", "draw_kind", "same_shape"]
+__all__ = ["Draw", "draw_day_shift", "draw_kind", "same_shape", "writes_day_first"]
+
+TRIES = 12
 
 
 def draw_kind(label: Label, forms: Sequence[str], draw: Draw) -> list[str]:
-    """One entity's synthetic value, in each of its forms."""
-    drawn = [c.lower() for c in same_shape(max(forms, key=len), draw.rng) if c.isalnum()]
-    values = []
-    for form in forms:
-        rest = iter(drawn * len(form))
-        value = "".join(styled(next(rest), c) if c.isalnum() and drawn else c for c in form)
-        values.append(value if value != form else same_shape(form, draw.rng))
-    return values
+    """One entity's synthetic value in each of its unescaped forms. No form comes back as it was."""
+    values: dict[str, str] = {}
+    for group in group_respelled(label, list(dict.fromkeys(forms)), draw.language):
+        values |= zip(group, _draw_group(label, group, draw), strict=True)
+    return [values[form] for form in forms]
 
 
-def draw_day_shift(dates: Sequence[str], language: str, rng: random.Random) -> int:
-    return -7 * rng.randint(53, 208)
+def _draw_group(label: Label, forms: list[str], draw: Draw) -> list[str]:
+    for retry in range(TRIES):
+        # A date has one value for each attempt. The other kinds are random, and their pools should widen slowly.
+        attempt = draw.attempt + (retry if label == "private_date" else retry // 4)
+        values = _draw(label, forms, replace(draw, attempt=attempt))
+        if all(map(_replaces, values, forms)) and len(group_respelled(label, values, draw.language)) == 1:
+            return values
+    return [
+        value if _replaces(value, form) else same_shape(form, draw.rng)
+        for value, form in zip(values, forms, strict=True)
+    ]
+
+
+def _draw(label: Label, forms: list[str], draw: Draw) -> list[str]:
+    if label == "private_date":
+        return draw_date(forms, draw)
+    if label == "private_address":
+        return draw_address(forms, draw)
+    if label == "private_phone":
+        return draw_phone(forms, draw)
+    if address := only_address(fold_word(forms[0]), label):
+        return draw_network(address, forms, draw)
+    return draw_code(label, forms, draw)
+
+
+def _replaces(value: str, form: str) -> bool:
+    """It differs, and a bare JSON number is still one."""
+    return fold_word(value) != fold_word(form) and bool(JSON_NUMBER.fullmatch(value) or not JSON_NUMBER.fullmatch(form))

@@ -11,3 +11,4 @@ class Draw:
     realistic: bool = False  # phone numbers and IP addresses may be in use
     day_shift: int = -371  # one for the whole conversation; see `draw_day_shift`
     attempt: int = 0  # how many values for this entity were turned down; small pools widen as it grows
+    day_first: bool = False  # an English conversation writes 25/12/2020; see `writes_day_first`

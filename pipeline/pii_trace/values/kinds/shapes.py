@@ -85,6 +85,10 @@ def cased(word: str, like: str) -> str:
     return word.lower() if like.islower() else word[:1].upper() + word[1:]
 
 
+def ordinal_ending(number: int) -> str:
+    return "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+
+
 def script_of(character: str) -> str:
     """The first word of its Unicode name: LATIN, CYRILLIC, CJK, HANGUL."""
     return unicodedata.name(character, "").partition(" ")[0]

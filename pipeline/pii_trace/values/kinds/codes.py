@@ -1,0 +1,66 @@
+"""Draw account numbers, secrets and other ids."""
+
+import random
+from collections.abc import Sequence
+
+import regex
+
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.respelled.codes import HIDDEN, completeness, read_code
+from pii_trace.records import Label
+from pii_trace.values.kinds.checksums import draw_checked
+from pii_trace.values.kinds.draw import Draw
+from pii_trace.values.kinds.ibans import draw_iban
+from pii_trace.values.kinds.shapes import JSON_NUMBER, same_shape
+from pii_trace.values.kinds.spelling import respell
+
+HEX = regex.compile(r"(?=.*\d)(?=.*[a-f])(?:0x)?[\da-f]{8,}+")
+MAC = regex.compile(r"[\da-f]{2}([:-])[\da-f]{2}(?:\1[\da-f]{2}){4}|[\da-f]{4}(?:\.[\da-f]{4}){2}")
+UUID = regex.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+SERIES = regex.compile(r"[a-z]{1,4}(?=[_-]\d[\d-]{4,}$)")  # "CID-960481": the letters name a series, not a person
+VIN = regex.compile(r"(?=.*[a-z])[a-hj-npr-z\d]{8}[\dx][a-hj-npr-z\d]{4}\d{4}")
+VIN_VALUES = str.maketrans("abcdefghjklmnprstuvwxyz", "12345678123457923456789")
+VIN_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
+
+
+def draw_code(label: Label, forms: Sequence[str], draw: Draw) -> list[str]:
+    codes = [read_code(form, label, draw.language) for form in forms]
+    key = max((code.key for code in codes), key=completeness)
+    if not key.strip(HIDDEN):
+        return [same_shape(forms[0], draw.rng)] * len(forms)
+    fullest = [fold_word(form) for form, code in zip(forms, codes, strict=True) if code.key == key]
+    new_key = _draw_key(key, fullest, label, draw)
+    seed = draw.rng.random()
+    return [respell(form, code, new_key, draw.language, seed) for form, code in zip(forms, codes, strict=True)]
+
+
+def _draw_key(key: str, forms: list[str], label: Label, draw: Draw) -> str:
+    if any(map(MAC.fullmatch, forms)) and len(key) == 12:
+        # No maker assigns a locally administered address.
+        return draw.rng.choice("0123456789abcdef") + draw.rng.choice("26ae") + _hex(key[2:], draw.rng)
+    if any(map(UUID.fullmatch, forms)) and len(key) == 32:
+        drawn = _hex(key, draw.rng)
+        return drawn[:12] + key[12] + drawn[13:16] + key[16] + drawn[17:]  # the version and the variant
+    if label != "secret" and key.isascii() and (checked := draw_iban(key, draw.rng) or draw_checked(key, draw)):
+        return checked
+    if HEX.fullmatch(key) or any(map(JSON_NUMBER.fullmatch, forms)) and "e" in key:
+        return _hex(key, draw.rng, keep="e" if any(map(JSON_NUMBER.fullmatch, forms)) else "")
+    if label != "secret" and VIN.fullmatch(key):
+        return _vin(key, draw.rng)
+    series = SERIES.match(forms[0]) if label != "secret" else None
+    kept = series[0] if series and key.startswith(series[0]) else ""
+    return kept + same_shape(key[len(kept) :], draw.rng)
+
+
+def _hex(key: str, rng: random.Random, keep: str = "") -> str:
+    prefix = "0x" * key.startswith("0x")
+    return prefix + "".join(
+        old if old == keep else rng.choice("0123456789" if old.isdecimal() else "abcdef") for old in key[len(prefix) :]
+    )
+
+
+def _vin(key: str, rng: random.Random) -> str:
+    """Keeps the maker, and has a valid check digit."""
+    drawn = key[:3] + regex.sub("[ioq]", "a", same_shape(key[3:], rng))
+    total = sum(int(value) * weight for value, weight in zip(drawn.translate(VIN_VALUES), VIN_WEIGHTS, strict=True))
+    return f"{drawn[:8]}{total % 11}{drawn[9:]}" if total % 11 < 10 else _vin(key, rng)

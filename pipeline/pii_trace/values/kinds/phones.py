@@ -1,0 +1,103 @@
+"""Draw phone numbers of the same country and length, from the ranges kept for fiction where there are any."""
+
+import random
+from collections.abc import Sequence
+from functools import cache
+
+import phonenumbers
+import regex
+from phonenumbers import PhoneNumber, is_valid_number, national_significant_number, number_type
+
+from pii_trace.forms.respelled.codes import HIDDEN, completeness, read_code
+from pii_trace.forms.respelled.phones import phone_number, read_phone
+from pii_trace.values.kinds.draw import Draw
+from pii_trace.values.kinds.shapes import same_shape
+from pii_trace.values.kinds.spelling import respell
+from pii_trace.values.kinds.tables import table
+
+NORTH_AMERICA = 1
+TRIES = 40
+CROWDED = 4  # attempts, after which any of the country's ranges will do; after twice as many, any unassigned number
+
+
+def draw_phone(forms: Sequence[str], draw: Draw) -> list[str]:
+    codes = [read_code(form, "private_phone", draw.language) for form in forms]
+    key = max((code.key for code in codes), key=completeness)
+    if not key.strip(HIDDEN):
+        return [same_shape(forms[0], draw.rng)] * len(forms)
+    # The form with a country code knows best.
+    ranked = sorted(zip(codes, forms, strict=True), key=lambda pair: (not pair[0].country_code, -len(pair[0].key)))
+    if number := read_phone(ranked[0][1], draw.language):
+        digits = _draw_number(number, draw)[-len(key) :]
+        new_key = key[: -len(digits)] + digits
+    elif draw.language == "en" and len(key) == 7 and key.isdecimal() and not draw.realistic and draw.attempt < CROWDED:
+        new_key = _filled("55501xx", draw.rng)
+    else:
+        kept = 2 if key.isdecimal() and len(key) > 8 else 0  # enough to tell a mobile from a landline
+        new_key = key[:kept] + same_shape(key[kept:], draw.rng)
+    seed = draw.rng.random()
+    return [respell(form, code, new_key, draw.language, seed) for form, code in zip(forms, codes, strict=True)]
+
+
+def _draw_number(number: PhoneNumber, draw: Draw) -> str:
+    country, digits = number.country_code or 0, national_significant_number(number)
+    if draw.realistic:
+        return _plausible(number, draw.rng)
+    if country == NORTH_AMERICA and len(digits) == 10:
+        region = phonenumbers.region_code_for_number(number)
+        is_free = number_type(number) == phonenumbers.PhoneNumberType.TOLL_FREE and draw.attempt < CROWDED
+        area = digits[:3] if is_free else draw.rng.choice(_area_codes("CA" if region == "CA" else "US"))
+        return _filled(f"{area}55501xx", draw.rng)
+    ranges = table("fiction_phones").get(str(country), "").split()
+    if not ranges:
+        return _plausible(number, draw.rng)
+    if draw.attempt >= 2 * CROWDED:
+        return _unassigned(number, draw.rng)
+    if draw.attempt < CROWDED:
+        best = max(_likeness(number, template) for template in ranges)
+        ranges = [template for template in ranges if _likeness(number, template) == best]
+    # Ranges have one length, but German numbers do not. Extra digits are dialled in vain, and too few reach nobody.
+    return _filled(draw.rng.choice(ranges).ljust(len(digits), "x")[: len(digits)], draw.rng)
+
+
+def _likeness(number: PhoneNumber, template: str) -> tuple[bool, bool, bool]:
+    """Whether a range is also for mobiles or landlines, as long as the number, and grouped as it is."""
+    digits, example = national_significant_number(number), template.replace("x", "5")
+    mobile = _mobile_start(number.country_code)
+    areas = map(phonenumbers.length_of_national_destination_code, (number, phone_number(number.country_code, example)))
+    return (digits[0] == mobile) == (example[0] == mobile), len(example) == len(digits), len(set(areas)) == 1
+
+
+@cache
+def _mobile_start(country: int) -> str:
+    region = phonenumbers.region_code_for_country_code(country)
+    example = phonenumbers.example_number_for_type(region, phonenumbers.PhoneNumberType.MOBILE)
+    return national_significant_number(example)[0] if example else ""
+
+
+def _plausible(number: PhoneNumber, rng: random.Random) -> str:
+    """A valid number of the same type, which keeps as few leading digits as that allows."""
+    digits, kind = national_significant_number(number), number_type(number)
+    for kept in (1, 2, 3, 4) if is_valid_number(number) else ():
+        for _ in range(TRIES // 4):
+            drawn = _filled(digits[:kept].ljust(len(digits), "x"), rng)
+            if number_type(phone_number(number.country_code, drawn)) == kind:
+                return drawn
+    return _filled(digits[:2].ljust(len(digits), "x"), rng)
+
+
+def _unassigned(number: PhoneNumber, rng: random.Random) -> str:
+    length = len(national_significant_number(number))
+    candidates = [str(rng.randrange(10 ** (length - 1), 10**length)) for _ in range(TRIES)]
+    return min(candidates, key=lambda digits: is_valid_number(phone_number(number.country_code, digits)))
+
+
+@cache
+def _area_codes(region: str) -> list[str]:
+    metadata = phonenumbers.PhoneMetadata.metadata_for_region(region)
+    landline = regex.compile(metadata.fixed_line.national_number_pattern)  # type: ignore[union-attr, arg-type]
+    return [str(area) for area in range(200, 1000) if landline.fullmatch(f"{area}5550100")]
+
+
+def _filled(template: str, rng: random.Random) -> str:
+    return "".join(rng.choice("0123456789") if digit == "x" else digit for digit in template)
