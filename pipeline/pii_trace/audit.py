@@ -4,16 +4,35 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from statistics import NormalDist
 
-import regex
-
 from pii_trace.config import AuditSettings
+from pii_trace.llm import LLM
+from pii_trace.llm.calls import NoAnswer, Request
+from pii_trace.llm.prompts import frame
+from pii_trace.llm.quotes import SUBSTANCE, locate
+from pii_trace.llm.replies import QUOTES, TEXT, Quote, list_of, read_json, record_of
+from pii_trace.llm.windows import Window, ask_each, windows_of
 from pii_trace.outcomes import Audit, Finding
-from pii_trace.records import Conversation, Detector, Released, Span
+from pii_trace.records import Conversation, Detector, Released, Span, Turn, Value
+from pii_trace.template import fill, make_template
 
 Z_95 = NormalDist().inv_cdf(0.975)
-WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+")
+SCHEMA = record_of(identifiers=QUOTES, combinations=list_of(text=TEXT, why=TEXT))
+
+
+@dataclass(frozen=True, slots=True)
+class Combination:
+    text: str
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    identifiers: list[Quote]
+    combinations: list[Combination]
 
 
 def choose_sample(keys_and_languages: Iterable[tuple[str, str]], settings: AuditSettings) -> set[str]:
@@ -53,17 +72,91 @@ def audit_with_detector(records: Sequence[Released], detector: Detector) -> list
     ]
 
 
-def _flags(record: Released, spans: Iterable[Span]) -> Iterator[Finding]:
-    """One flag for each text that is marked and holds no synthetic value.
+def audit_with_llm(records: Sequence[Released], llm: LLM) -> list[Audit]:
+    """Flag the real identifiers, and the combinations of details that single someone out, that a model sees."""
 
-    A mark that touches a synthetic value is that value, found again with other edges.
-    """
-    synthetic = [bytearray(len(turn.text)) for turn in record.turns]
-    for known in record.spans:
-        synthetic[known.turn][known.start : known.end] = b"\1" * (known.end - known.start)
+    async def audit(record: Released) -> list[Verdict] | NoAnswer:
+        shown = _with_synthetic_marked(record)
+
+        async def ask(window: Window) -> Verdict:
+            request = audit_request(llm.prompts["audit"], window)
+            return await llm.ask(request, partial(read_json, kind=Verdict), window.divisible)
+
+        try:
+            return await ask_each(windows_of(shown, llm.settings.window_tokens), ask)
+        except NoAnswer as error:
+            return error
+
+    return [
+        Audit(record.id, (Finding("audit_failed", detail=f"{llm.name}: {verdicts}"),))
+        if isinstance(verdicts, NoAnswer)
+        else Audit(record.id, tuple(_findings(record, verdicts)))
+        for record, verdicts in zip(records, llm.map(audit, records), strict=True)
+    ]
+
+
+def audit_request(prompt: str, window: Window) -> Request:
+    shown = []
+    for turn, start, end in window.excerpts():
+        text = window.turns[turn].text
+        # An edge may fall inside a synthetic value, whose rest must not look real.
+        opening = "⟦" * (text.rfind("⟦", 0, start) > text.rfind("⟧", 0, start))
+        closing = "⟧" * (text.rfind("⟦", 0, end) > text.rfind("⟧", 0, end))
+        shown.append(({"role": window.turns[turn].role}, opening + text[start:end] + closing))
+    return Request("audit", prompt, frame(shown), SCHEMA, expected_output=30)
+
+
+def _with_synthetic_marked(record: Released) -> tuple[Turn, ...]:
+    """The record's own such brackets become plain ones, so that nothing real can pass for synthetic."""
+    turns = tuple(replace(turn, text=turn.text.replace("⟦", "[").replace("⟧", "]")) for turn in record.turns)
+    spans = tuple(Span(span.turn, span.start, span.end, span.label, span.entity_id) for span in record.spans)
+    template = make_template(Conversation(record.id, turns, spans=spans))
+    return fill(template, lambda slot: f"⟦{record.spans[slot.mention].text}⟧")[0]
+
+
+def _findings(record: Released, verdicts: Sequence[Verdict]) -> Iterator[Finding]:
+    """A quote that is nowhere in the text is flagged too: the model saw something, and a person should look."""
+    quotes = [Value(_unmarked(quote.text), quote.label) for verdict in verdicts for quote in verdict.identifiers]
+    synthetic = _synthetic_characters(record)
+    for quote, places in locate(quotes, record.turns, record.language).items():
+        real = [place for place in places if _holds_real_text(record, place, synthetic)]
+        if real or (not places and SUBSTANCE.search(quote.text)):
+            yield Finding("audit_flag", quote.text, quote.label, _where(real))
+    combinations = {
+        Value(_unmarked(found.text), "other_pii"): found.why for verdict in verdicts for found in verdict.combinations
+    }
+    for quote, places in locate(combinations, record.turns, record.language).items():
+        if quote.text or combinations[quote].strip():
+            yield Finding("audit_flag", quote.text, None, _where(places), combinations[quote])
+
+
+def _flags(record: Released, spans: Iterable[Span]) -> Iterator[Finding]:
+    """One flag for each marked text. A mark that touches a synthetic value is that value, with other edges."""
+    synthetic = _synthetic_characters(record)
     seen = set()
     for span in spans:
         text = record.turns[span.turn].text[span.start : span.end]
-        if text not in seen and WORD.search(text) and not any(synthetic[span.turn][span.start : span.end]):
+        if text not in seen and SUBSTANCE.search(text) and not any(synthetic[span.turn][span.start : span.end]):
             seen.add(text)
-            yield Finding("audit_flag", text, span.label, (span.turn, span.start, span.end))
+            yield Finding("audit_flag", text, span.label, _where([span]))
+
+
+def _holds_real_text(record: Released, span: Span, synthetic: Sequence[bytearray]) -> bool:
+    """Unlike a detector, the model was shown the values' edges: what it quotes beyond them, it means."""
+    letters = SUBSTANCE.finditer(record.turns[span.turn].text, span.start, span.end)
+    return not all(synthetic[span.turn][letter.start()] for letter in letters)
+
+
+def _synthetic_characters(record: Released) -> list[bytearray]:
+    marks = [bytearray(len(turn.text)) for turn in record.turns]
+    for span in record.spans:
+        marks[span.turn][span.start : span.end] = b"\1" * (span.end - span.start)
+    return marks
+
+
+def _unmarked(quote: str) -> str:
+    return quote.replace("⟦", "").replace("⟧", "").strip()
+
+
+def _where(places: Sequence[Span]) -> tuple[int, int, int] | None:
+    return (places[0].turn, places[0].start, places[0].end) if places else None

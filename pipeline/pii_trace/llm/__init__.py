@@ -1,5 +1,19 @@
 """The language-model seam. Importing it loads no SDK: that waits until a model is opened."""
 
+from pii_trace.llm.model import LLM, open_llm, stop
+from pii_trace.llm.planning import estimate, hosts, preflight, usage
+from pii_trace.llm.prompts import prompt_hashes
 from pii_trace.llm.settings import LLMSettings, is_llm
 
-__all__ = ["LLMSettings", "is_llm"]
+__all__ = [
+    "LLM",
+    "LLMSettings",
+    "estimate",
+    "hosts",
+    "is_llm",
+    "open_llm",
+    "preflight",
+    "prompt_hashes",
+    "stop",
+    "usage",
+]

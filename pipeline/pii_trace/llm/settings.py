@@ -1,7 +1,7 @@
 """How to reach each language model, and how much to ask of it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -13,6 +13,7 @@ from pydantic import (
     PositiveInt,
     field_serializer,
     field_validator,
+    model_validator,
 )
 
 from pii_trace.settings import Settings
@@ -29,7 +30,7 @@ def is_llm(name: str) -> bool:
 class ModelSettings(Settings):
     base_url: str | None = None
     """A compatible server to use instead of the vendor's, such as `http://localhost:11434/v1`."""
-    api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")
     """The environment variable that holds the key. By default the vendor's, or PII_TRACE_API_KEY with `base_url`."""
     batch: bool = False
     """Use the vendor's batch API: half the price, with answers within a day."""
@@ -45,7 +46,7 @@ class ModelSettings(Settings):
     """How often a call is repeated after a timeout, a lost connection or a server error."""
     attempts: PositiveInt = 3
     """How often a question is put when the reply is refused, cut short or unusable."""
-    window_tokens: int = Field(8000, ge=200)
+    window_tokens: int = Field(default=8000, ge=200)
     """The most conversation text in one call. Longer conversations go in several."""
     max_output_tokens: PositiveInt = 16000
     """The most tokens in one reply, reasoning included."""
@@ -53,7 +54,7 @@ class ModelSettings(Settings):
     """US dollars for a million input tokens, where the bundled price list lacks the model or is wrong for you."""
     output_price: NonNegativeFloat | None = None
     """US dollars for a million output tokens."""
-    extra_body: dict[str, JsonValue] = {}
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
     """More fields for each request, such as `{ reasoning_effort = "low" }`."""
 
     @field_validator("base_url")
@@ -67,6 +68,12 @@ class ModelSettings(Settings):
                 raise ValueError("must hold no password or query; put the key in PII_TRACE_API_KEY")
         return url
 
+    @model_validator(mode="after")
+    def _both_prices(self) -> Self:
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("input_price and output_price go together")
+        return self
+
 
 class LLMSettings(ModelSettings):
     """Settings for every model, and under `models` the exceptions for single ones."""
@@ -75,7 +82,7 @@ class LLMSettings(ModelSettings):
     """Stop before the run has cost more than this many US dollars."""
     prompts: Path | None = None
     """A folder whose annotate.md, paraphrase.md or audit.md take the place of the bundled prompts."""
-    models: dict[str, ModelSettings] = {}
+    models: dict[str, ModelSettings] = Field(default_factory=dict)
     """Settings for one model, by its full name."""
 
     def for_model(self, name: str) -> ModelSettings:

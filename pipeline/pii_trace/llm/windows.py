@@ -1,0 +1,82 @@
+"""Show a long conversation to a model in overlapping windows, and in smaller ones if those do not fit."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import NamedTuple, TypeVar
+
+from pii_trace.llm.calls import TooLong, count_tokens
+from pii_trace.llm.loop import together
+from pii_trace.records import Turn
+
+T = TypeVar("T")
+
+TURN_OVERHEAD = 60  # characters of framing around each turn
+OVERLAP_SHARE = 0.1
+LEAST_OVERLAP = 120  # characters: room for an identifier and the words that introduce it
+SMALLEST_WINDOW = 600
+WORD_REACH = 40  # how far an edge moves to get out of a word
+
+
+class Excerpt(NamedTuple):
+    turn: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A stretch of a conversation, as if its turns lay end to end, each followed by its framing."""
+
+    turns: Sequence[Turn]
+    offsets: Sequence[int]
+    start: int
+    end: int
+
+    @property
+    def divisible(self) -> bool:
+        return self.end - self.start > SMALLEST_WINDOW
+
+    def divide(self, parts: int) -> list["Window"]:
+        step = (self.end - self.start) / parts
+        margin = round(max(step * OVERLAP_SHARE, LEAST_OVERLAP) / 2)
+        edges = [self.start + round(step * part) for part in range(parts + 1)]
+        return [
+            Window(self.turns, self.offsets, max(start - margin, self.start), min(end + margin, self.end))
+            for start, end in pairwise(edges)
+        ]
+
+    def excerpts(self) -> Iterator[Excerpt]:
+        """The part of each turn that is in the window, widened to whole words."""
+        for index in range(bisect_right(self.offsets, self.start) - 1, bisect_right(self.offsets, self.end - 1)):
+            text, offset = self.turns[index].text, self.offsets[index]
+            start, end = max(self.start - offset, 0), min(self.end - offset, len(text))
+            if text[start:end].strip():
+                before, after = (
+                    text.rfind(" ", max(start - WORD_REACH, 0), start),
+                    text.find(" ", end, end + WORD_REACH),
+                )
+                yield Excerpt(index, start if before < 0 else before + 1, end if after < 0 else after)
+
+
+def windows_of(turns: Sequence[Turn], most_tokens: int) -> list[Window]:
+    """Equal windows of at most about `most_tokens`; none where there is no text."""
+    offsets = list(accumulate((len(turn.text) + TURN_OVERHEAD for turn in turns), initial=0))
+    whole = Window(turns, offsets, 0, offsets[-1])
+    tokens = sum(count_tokens(turn.text) + TURN_OVERHEAD // 4 for turn in turns)
+    parts = 1 if tokens <= most_tokens else math.ceil(tokens * (1 + OVERLAP_SHARE) / most_tokens)
+    return [window for window in whole.divide(parts) if any(window.excerpts())]
+
+
+async def ask_each(windows: Sequence[Window], ask: Callable[[Window], Awaitable[T]]) -> list[T]:
+    """An answer for every window. One that proves too long is asked about in halves."""
+
+    async def ask_or_divide(window: Window) -> list[T]:
+        try:
+            return [await ask(window)]
+        except TooLong:
+            return await ask_each([half for half in window.divide(2) if any(half.excerpts())], ask)
+
+    return [answer for answers in await together(map(ask_or_divide, windows)) for answer in answers]

@@ -1,0 +1,149 @@
+"""What the paraphraser sees: prose with placeholders. And the way back, from its wording to a conversation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from pii_trace.forms.inflection import CASES, inflect_name
+from pii_trace.llm.prompts import CHAT_TOKEN
+from pii_trace.llm.quotes import SUBSTANCE
+from pii_trace.paraphrase.structure import Range, fixed_ranges
+from pii_trace.records import LABELS, Conversation, Span
+from pii_trace.template import Slot, TemplateTurn, fill
+
+KINDS = {label: label.removeprefix("private_").split("_")[0].upper() for label in LABELS}
+NAMES = "|".join([*KINDS.values(), "KEEP"])
+PLACEHOLDER = regex.compile(rf"\[(?P<name>(?:{NAMES})(?:_\d{{1,9}}){{1,2}})(?::[ ]?(?P<case>\p{{L}}{{1,15}}))?\]")
+# Hidden in the source, so that in a reply it can only be a placeholder that the model broke or made up.
+LOOKALIKE = regex.compile(rf"\[\p{{Lu}}[\p{{Lu}}\d_ ]{{2,30}}+(?::[ ]?\p{{L}}{{1,15}}+)?\]|(?i:{NAMES})\\?_\d++")
+KEEP = regex.compile(r"\[(KEEP_\d{1,9})(?::[ ]?\p{L}{1,15})?\]")
+
+Pieces = tuple[str | Slot, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Masked:
+    source: Conversation
+    texts: tuple[str, ...]  # each turn, with placeholders
+    hidden: dict[str, Pieces]  # what each placeholder stands for
+
+
+def mask(source: Conversation, suspects: Iterable[Span] = ()) -> Masked:
+    """Hide each marked value behind a placeholder for its entity and form, and all that must not change behind KEEPs.
+
+    `suspects` are unmarked identifiers. They are hidden too: reworded, they could slip past the rescan.
+    """
+    slots: defaultdict[int, list[tuple[Span, Slot]]] = defaultdict(list)
+    for mention, span in enumerate(source.spans):
+        slots[span.turn].append((span, Slot(span.label, span.entity_id or f"mention_{mention}", mention)))
+    suspect_ranges: defaultdict[int, list[Range]] = defaultdict(list)
+    for span in suspects:
+        suspect_ranges[span.turn].append((span.start, span.end))
+
+    namer = _Namer()
+    hidden: dict[str, Pieces] = {}
+    texts = []
+    for index, turn in enumerate(source.turns):
+        parts, cursor = [], 0
+        for start, end, pieces in _stretches(turn.text, slots[index], suspect_ranges[index]):
+            only = pieces[0] if len(pieces) == 1 else None
+            name = namer.form(only, turn.text[start:end]) if isinstance(only, Slot) else namer.next("KEEP")
+            hidden.setdefault(name, pieces)
+            parts += [turn.text[cursor:start], f"[{name}]"]
+            cursor = end
+        texts.append("".join([*parts, turn.text[cursor:]]))
+    return Masked(source, tuple(texts), hidden)
+
+
+def unmask(masked: Masked, texts: Sequence[str]) -> Conversation:
+    """Put the source values back into new wording, each name in the case that its placeholder asks for."""
+    source, language = masked.source, masked.source.language or "und"
+    values = [value.text for value in source.values()]
+    template = []
+    for turn, text in zip(source.turns, texts, strict=True):
+        pieces: list[str | Slot] = []
+        cursor = 0
+        for placeholder in PLACEHOLDER.finditer(text):
+            name, case = placeholder["name"], (placeholder["case"] or "").lower()[:3]
+            inserted = masked.hidden[name]
+            if name.startswith("PERSON") and case in CASES.get(language, ()) and isinstance(slot := inserted[0], Slot):
+                inserted = (replace(slot, mention=len(values)),)
+                values.append(inflect_name(values[slot.mention], case, language))
+            pieces += [text[cursor : placeholder.start()], *inserted]
+            cursor = placeholder.end()
+        template.append(TemplateTurn(turn.role, (*pieces, text[cursor:])))
+    turns, spans = fill(tuple(template), lambda slot: values[slot.mention])
+    return replace(source, turns=turns, spans=spans)
+
+
+def laid_out_like(old: str, new: str) -> str:
+    """Give new wording the old one's margins, and keep code and tables on lines of their own."""
+    old_parts, new_parts = (KEEP.split(text.strip()) for text in (old, new))  # prose and KEEP names, in turn
+    starts_line = {
+        name: "\n" in _margins(before)[1] for before, name in zip(old_parts[::2], old_parts[1::2], strict=False)
+    }
+    ends_line = {name: "\n" in _margins(after)[0] for name, after in zip(old_parts[1::2], old_parts[2::2], strict=True)}
+    for index in range(1, len(new_parts), 2):
+        before, name, after = new_parts[index - 1 : index + 2]
+        if starts_line[name] and "\n" not in _margins(before)[1]:
+            before = before.rstrip() + "\n"
+        if ends_line[name] and "\n" not in _margins(after)[0]:
+            after = "\n" + after.lstrip(" .,")
+        new_parts[index - 1 : index + 2] = before, f"[{name}]", after
+    leading, trailing = _margins(old)
+    return leading + "".join(new_parts).strip() + trailing
+
+
+def _margins(text: str) -> tuple[str, str]:
+    return text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
+
+
+class _Namer:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.entities: dict[str, str] = {}
+        self.forms: dict[tuple[str, str], str] = {}
+
+    def next(self, stem: str) -> str:
+        self.counts[stem] += 1
+        return f"{stem}_{self.counts[stem]}"
+
+    def form(self, slot: Slot, text: str) -> str:
+        """PERSON_1 for an entity's first form, then PERSON_1_2 and so on."""
+        if slot.entity_id not in self.entities:
+            self.entities[slot.entity_id] = self.forms[slot.entity_id, text] = self.next(KINDS[slot.label])
+            self.next(self.entities[slot.entity_id])
+        if (slot.entity_id, text) not in self.forms:
+            self.forms[slot.entity_id, text] = self.next(self.entities[slot.entity_id])
+        return self.forms[slot.entity_id, text]
+
+
+def _stretches(
+    text: str, slots: Sequence[tuple[Span, Slot]], suspects: list[Range]
+) -> Iterator[tuple[int, int, Pieces]]:
+    """The stretches of a turn to hide, in order, each cut into its text and slots."""
+    lookalikes = [match.span() for pattern in (LOOKALIKE, CHAT_TOKEN) for match in pattern.finditer(text)]
+    fixed = _merged(text, [*fixed_ranges(text), *lookalikes], across_punctuation=True)
+    position = 0
+    for start, end in _merged(text, [*fixed, *suspects, *((span.start, span.end) for span, _ in slots)]):
+        pieces: list[str | Slot] = []
+        cursor = start
+        while position < len(slots) and slots[position][0].start < end:
+            span, slot = slots[position]
+            pieces += [text[cursor : span.start], slot]
+            cursor, position = span.end, position + 1
+        yield start, end, tuple(piece for piece in [*pieces, text[cursor:end]] if piece)
+
+
+def _merged(text: str, ranges: list[Range], across_punctuation: bool = False) -> list[Range]:
+    merged: list[Range] = []
+    for start, end in sorted(ranges):
+        if merged and (
+            start < merged[-1][1] or (across_punctuation and not SUBSTANCE.search(text, merged[-1][1], start))
+        ):
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,78 @@
+"""Tell the parts of a turn that must stay as they are from its prose."""
+
+from collections.abc import Iterator
+
+import regex
+
+Range = tuple[int, int]
+
+FENCED = regex.compile(r"(```|~~~).*?(?:\1|\Z)", regex.DOTALL)
+INLINE = regex.compile(
+    r"""
+      `[^`\n]{1,300}+`
+    | \$\$[^$]{1,2000}+\$\$ | \\\[[^\n]{1,300}?\\\] | \\\([^\n]{1,300}?\\\)    # formulas
+    | </?[A-Za-z][^<>\n]{0,300}+>                                             # markup
+    | \b(?:https?|ftp)://[!-~]*[A-Za-z0-9/=]
+    | [!-~]{40,}+                                                             # hashes, paths, encoded data
+    """,
+    regex.VERBOSE,
+)
+FIXED_LINE = regex.compile(
+    r"""
+      [ ]*+\|.*\|\s*+$                                                        # a table's row
+    | [^\t]++\t[^\t]*+\t
+    | [^,;\s][^,;]{0,40}+(?:[,;](?![ ])[^,;]{0,40}+){2,}+$(?<![.!?。])          # delimited values
+    | (?:[ ]{4}|\t)\s*+(?![-*+•]\s|\d++[.)]\s)(?=.{0,200}?(?:[=_{}]|\w\(|return\b))   # indented code
+    | \s*+(?:def[ ]\w++\(|class[ ]\w++[ ]?[:({]|import[ ][\w.]++(?:[ ]as[ ]\w++)?;?$
+        | from[ ][\w.]++[ ]import[ ]|\#include|\#!/
+        | (?:SELECT|INSERT[ ]INTO|UPDATE|DELETE[ ]FROM|CREATE[ ]TABLE|FROM|WHERE|VALUES)[ ](?=.{0,200}?[a-z*(])
+        | \$[ ][a-z] | >>>[ ] | Traceback[ ]\( | File[ ]" | at[ ][\w.$]++\(
+        | \[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d                                 # a line of a log
+        | [\w.]++[ ]?=[ ]?\S++$)
+    | (?=.{0,200}?(?:=|\w\()).*+(?<=[;{}])                                     # a statement
+    """,
+    regex.VERBOSE,
+)
+FIELD_LINE = regex.compile(
+    r"\s*+(?:[-*•]\s++)?(?:[^\s:：]{1,20}+[ ]?){1,4}+[:：](?:\s*+[!-~\w]{1,60}+(?<![^\d\W][.!?])){0,5}+\s*+$"
+)
+LINE = regex.compile(r"[^\r\n]++")
+BRACE = regex.compile(r"[{}]")
+QUOTED_KEY = regex.compile(r"""\{\s{0,80}+\\?["'][^"'\n]{1,80}+["']\s?:""")
+
+
+def fixed_ranges(text: str) -> Iterator[Range]:
+    """Code, tables, records, formulas and links, in no order and perhaps overlapping."""
+    for pattern in (FENCED, INLINE):
+        yield from (match.span() for match in pattern.finditer(text))
+    yield from _objects(text)
+    fields: list[Range] = []
+    for line in LINE.finditer(text):
+        if FIXED_LINE.match(line[0]):
+            yield line.span()
+        if len(line[0]) < 120 and FIELD_LINE.match(line[0]):
+            fields.append(line.span())
+        else:
+            yield from _record(fields)
+            fields = []
+    yield from _record(fields)
+
+
+def _record(fields: list[Range]) -> list[Range]:
+    """One short `name: value` line may be prose; three in a row are a record."""
+    return [(fields[0][0], fields[-1][1])] if len(fields) >= 3 else []
+
+
+def _objects(text: str) -> Iterator[Range]:
+    """JSON and the like. An object that never closes, as in a cut-off tool result, runs to the end of its line."""
+    opened: list[int] = []
+    for brace in BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif opened and QUOTED_KEY.match(text, start := opened.pop()):
+            yield start, brace.end()
+    end = 0
+    for start in opened:
+        if start >= end and QUOTED_KEY.match(text, start) and (line := LINE.match(text, start)):
+            end = line.end()
+            yield start, end
