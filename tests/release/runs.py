@@ -47,6 +47,7 @@ def key_of(run, conversation):
 def new_run(root, **settings):
     run = Run(root)
     run.private.mkdir(parents=True, exist_ok=True)
+    (run.private / "version").write_text(str(FORMAT_VERSION))
     (run.private / "secret").write_bytes(SECRET)
     (run.private / "config.json").write_text(Config(**{"annotators": ("rules",), **settings}).model_dump_json())
     return run
@@ -74,5 +75,8 @@ def summary(auditor="rules", **audit):
 def released_run(root, conversations, paraphrased=False, audit=None, **settings):
     run = new_run(root, **settings)
     put_shard(run, conversations, paraphrased=paraphrased)
-    write_release(run, summary(run.config.audited_by, **audit or {}))
+    result = summary(run.config.audited_by, **audit or {})
+    write_release(run, result)
+    (root / "summary.json").write_text(result.model_dump_json())
+    (run.private / "applied").write_text("0")
     return run

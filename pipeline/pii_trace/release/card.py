@@ -18,6 +18,7 @@ def render_card(manifest: Manifest, settings: ReleaseSettings) -> str:
         "release/card.md",
         metadata=yaml.safe_dump(_metadata(manifest, settings), sort_keys=False, allow_unicode=True),
         title=re.sub(r"([\\`*_\[\]<>&#|])", r"\\\1", settings.title),
+        description=settings.description.strip(),
         manifest=manifest,
         stats=manifest.statistics,
         pii_trace_layout=settings.pii_trace_layout,

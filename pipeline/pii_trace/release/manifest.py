@@ -62,7 +62,7 @@ class Splitting(BaseModel):
 
 
 class Manifest(BaseModel):
-    format_version: Literal[1] = 1
+    format_version: Literal[1]
     versions: dict[str, str]
     license: str | None
     models: Models
@@ -81,7 +81,8 @@ class Manifest(BaseModel):
 
 def read_manifest(release: Path) -> Manifest:
     if not (release / MANIFEST).is_file():
-        raise UsageError(f"{release} is not a release folder: it has no {MANIFEST}.")
+        fix = f" Pass {release / 'release'}." if (release / "release" / MANIFEST).is_file() else ""
+        raise UsageError(f"{release} is not a release folder: it has no {MANIFEST}.{fix}")
     try:
         return Manifest.model_validate_json((release / MANIFEST).read_bytes())
     except ValidationError as error:

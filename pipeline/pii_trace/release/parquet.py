@@ -54,6 +54,10 @@ def read_parquet(path: Path) -> Iterator[dict[str, Any]]:
             yield from file.read_row_group(group, use_threads=False).to_pylist()
 
 
+def schema_of(path: Path) -> pa.Schema:
+    return pq.read_schema(path)
+
+
 def batched_by_size(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
     batch: list[T] = []
     total = 0

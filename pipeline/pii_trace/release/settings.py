@@ -19,6 +19,8 @@ class ReleaseSettings(Settings):
     """The Hub's id of the dataset's licence, such as `cc-by-4.0`. By default the card states none."""
     title: str = Field("Conversations with synthetic, span-labelled PII", pattern=r"^[^\r\n]{1,200}$")
     """The heading of the card."""
+    description: str = ""
+    """Your own Markdown for the top of the card, such as where the conversations came from and whom to credit."""
     pii_trace_layout: bool = False
     """Also write the rows in the layout of the public PII-TRACE sample, as the config `pii-trace`."""
 

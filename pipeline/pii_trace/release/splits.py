@@ -36,7 +36,9 @@ def assign(members: Sequence[Member], shares: Mapping[Split, float], earlier: Ma
     common = crossing = 0
     # The rarest ties first: they say the most about who is speaking.
     for position, tie in enumerate([*chats, *sorted(alike, key=len)]):
-        roots = list(dict.fromkeys(map(groups.root, tie.tolist())))
+        # A new row follows an earlier row of this very tie, rather than a new one that another tie has placed.
+        rows = sorted(tie.tolist(), key=lambda row: members[row].key not in earlier)
+        roots = list(dict.fromkeys(map(groups.root, rows)))
         gathers_most = len(roots) > 1 and 2 * sum(groups.sizes[root] for root in roots) > len(members)
         if gathers_most and len(tie) > ALWAYS_TIED and position >= len(chats):
             common += 1
@@ -75,8 +77,8 @@ class _Groups:
         return row
 
     def join(self, roots: list[int]) -> bool:
-        """Join as many as can be joined, and say whether that was all of them."""
-        first = max(roots, key=lambda root: (self.splits[root] is not None, self.sizes[root]))
+        """Join as many as can be joined to the first that has a split, and say whether that was all of them."""
+        first = next((root for root in roots if self.splits[root]), roots[0])
         joining = [root for root in roots if root != first and self.splits[root] in (None, self.splits[first])]
         for root in joining:
             self.parents[root] = first

@@ -135,6 +135,7 @@ def _manifest(
     roles = {"annotate": config.annotators, "paraphrase": [config.paraphraser or ""], "audit": [config.audited_by]}
     prompted = [role for role, names in roles.items() if any(map(llm.is_llm, names))]
     return Manifest(
+        format_version=1,
         versions=versions(),
         license=config.release.license,
         models=Models(
