@@ -2,7 +2,9 @@
 
 import html
 import re
-from urllib.parse import unquote
+import unicodedata
+from html.entities import codepoint2name
+from urllib.parse import quote, unquote
 
 HEX = "[0-9a-fA-F]"
 TAIL = f"%(?:25)?[89abAB]{HEX}"
@@ -13,20 +15,55 @@ ESCAPE = re.compile(
     rf"|&(?:amp;)?(?:#[0-9]{{1,7}}|#[xX]{HEX}{{1,6}}|[A-Za-z]{{2,8}});"
 )
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 def decode_escape(escape: str) -> str | None:
     """The character that one match of ESCAPE stands for, or None if it only looks like an escape."""
     if escape[0] == "%":
-        plain = unquote(unquote(escape))
+        decoded = unquote(unquote(escape))
     elif escape[0] == "&":
-        plain = html.unescape(html.unescape(escape))
+        decoded = html.unescape(html.unescape(escape))
     elif "u" in escape:
-        plain = bytes.fromhex(escape.replace("\\", "").replace("u", "")).decode("utf-16-be", "replace")
+        decoded = bytes.fromhex(escape.replace("\\", "").replace("u", "")).decode("utf-16-be", "replace")
     else:
-        plain = CONTROLS.get(escape[-1], escape[-1])
-    return plain if len(plain) == 1 and plain != "\ufffd" else None
+        decoded = CONTROLS.get(escape[-1], escape[-1])
+    return decoded if len(decoded) == 1 and decoded != "\ufffd" else None
 
 
 def unescape(text: str) -> str:
     return ESCAPE.sub(lambda match: decode_escape(match[0]) or match[0], text)
+
+
+def plain(text: str) -> str:
+    """A value as it reads: without escapes or invisible characters, and with its accents composed."""
+    text = unescape(text)
+    return text if text.isascii() else unicodedata.normalize("NFC", INVISIBLE.sub("", text))
+
+
+def escaped_like(source: str, text: str) -> str:
+    """`text` with the escapes that `source` uses."""
+    used = {character: escape for escape in ESCAPE.findall(source) if (character := decode_escape(escape))}
+    if not used:
+        return text
+    # Letters beyond ASCII follow the source's own, and a URL can hold none unescaped.
+    models = [escape for character, escape in used.items() if not character.isascii()]
+    model = next(iter(models or (escape for escape in used.values() if escape[0] == "%")), None)
+    return "".join(
+        used.get(character) or (_escape(character, model) if model and not character.isascii() else character)
+        for character in text
+    )
+
+
+def _escape(character: str, model: str) -> str:
+    if model[0] == "%":
+        escape = quote(character, errors="replace").replace("%", "%25" if model.startswith("%25") else "%")
+        return escape.lower() if model.islower() else escape
+    if model[0] == "&":
+        opening = "&amp;" if model.startswith("&amp;") else "&"
+        if "#" not in model and ord(character) in codepoint2name:
+            return f"{opening}{codepoint2name[ord(character)]};"
+        return f"{opening}#x{ord(character):X};" if "#x" in model.lower() else f"{opening}#{ord(character)};"
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2)
+    opening = model[: model.index("u") + 1]
+    return "".join(opening + unit for unit in (units if model == model.lower() else units.upper()).split())

@@ -17,10 +17,10 @@ PIECES = "[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30fd\uff66-\u
 IN_PIECES = frozenset("\u3099\u309a\uff9e\uff9f") | {chr(code) for code in range(0x1161, 0x1176)}
 # What Unicode's own decompositions leave apart.
 LOOK_ALIKES = {
-    **dict(zip("łđðøħıىةیک", "lddohiيهيك", strict=True)),
+    **dict(zip("łđðøħıةیک", "lddohiهيك", strict=True)),
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys("‘’ʼ´׳", "'"),
-    **{"æ": "ae", "œ": "oe", "ـ": "", "ำ": "ำ"},
+    "æ": "ae", "œ": "oe", "ـ": "", "ำ": "ำ",
 }
 
 

@@ -1,0 +1,135 @@
+"""Group a conversation's mentions into entities."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from pii_trace.forms.escapes import plain
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.inflection import GENDERS, genders_of
+from pii_trace.forms.lexicon import Gender
+from pii_trace.forms.names import words_of
+from pii_trace.forms.online import online_key, parse_url
+from pii_trace.forms.respelled import group_respelled
+from pii_trace.forms.scripts import has_case
+from pii_trace.forms.spellings import keys_of, same_word
+from pii_trace.records import Conversation, Label
+
+CANDIDATES = 50  # the most people with one name that a mention is compared with
+
+
+class Name(NamedTuple):
+    """A mention of a person, as far as linking cares."""
+
+    words: list[frozenset[str]]  # the keys of each word
+    initials: list[str]
+    letters: str
+    genders: set[Gender]  # those that its endings allow
+
+
+def link(conversation: Conversation) -> Conversation:
+    """Give each span an entity id, numbered by label in order of appearance. The same text is always one entity."""
+    language = conversation.language or "und"
+    texts = [plain(value.text) for value in conversation.values()]
+    votes: dict[str, Counter[Label]] = defaultdict(Counter)
+    for text, span in zip(texts, conversation.spans, strict=True):
+        votes[fold_word(text)][span.label] += 1
+    by_label: dict[Label, list[str]] = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        by_label[votes[fold_word(text)].most_common(1)[0][0]].append(text)
+    hints = {text: span.entity_id for text, span in zip(texts, conversation.spans, strict=True) if span.entity_id}
+    entities: dict[str, tuple[Label, str]] = {}
+    for label, forms in by_label.items():
+        order = {text: position for position, text in enumerate(forms)}
+        groups = sorted(_group(label, forms, language, hints), key=lambda group: min(map(order.__getitem__, group)))
+        kind = label.removeprefix("private_").split("_")[0]
+        entities |= {text: (label, f"{kind}_{number}") for number, group in enumerate(groups, 1) for text in group}
+    spans = (
+        replace(span, label=entities[text][0], entity_id=entities[text][1])
+        for text, span in zip(texts, conversation.spans, strict=True)
+    )
+    return replace(conversation, spans=tuple(spans))
+
+
+def forms_agree(label: Label, texts: Sequence[str], language: str) -> bool:
+    """Whether these texts could all be mentions of one entity."""
+    forms = list({fold_word(plain(text)): plain(text) for text in texts}.values())
+    if len(forms) < 2:
+        return True
+    if label != "private_person":
+        return len(_group(label, forms, language, {})) == 1
+    names = [_name(form, language) for form in forms]
+    return any(all(_is_part_of(name, fullest) for name in names) for fullest in names)
+
+
+def _group(label: Label, texts: list[str], language: str, hints: dict[str, str]) -> list[list[str]]:
+    if label == "private_person":
+        return _group_people(texts, language, hints)
+    online: dict[str, list[str]] = defaultdict(list)
+    others = []
+    for text in texts:
+        if label == "private_email" or (label == "private_url" and parse_url(text)):
+            online[online_key(text)].append(text)
+        else:
+            others.append(text)
+    return [*online.values(), *(group_respelled(label, others, language) if others else [])]
+
+
+def _group_people(texts: list[str], language: str, hints: dict[str, str]) -> list[list[str]]:
+    """The fullest names found the entities, and each shorter one joins the first that it is part of."""
+    names = {text: _name(text, language) for text in texts}
+    groups: dict[str, list[str]] = {}
+    bearers: dict[str, list[str]] = defaultdict(list)
+    joined: dict[str, str] = {}
+    for text in sorted(texts, key=lambda text: (-len(names[text].words), -len(names[text].initials))):
+        name = names[text]
+        clues = name.words or [frozenset(name.initials[:1] or [name.letters])]
+        rarest = min(clues, key=lambda keys: sum(len(bearers[key]) for key in keys))
+        candidates = [other for key in sorted(rarest) for other in bearers[key][:CANDIDATES]]
+        fitting = [
+            other for other in candidates if _is_part_of(name, names[other]) and name.genders & names[other].genders
+        ]
+        hinted = [other for other in fitting if text in hints and hints.get(other) == hints[text]]
+        fullest = joined.setdefault(fold_word(text), (hinted or fitting or [text])[0])
+        groups.setdefault(fullest, []).append(text)
+        if fullest == text:
+            keys = {key for word in name.words for key in word}
+            for key in keys | {key[:1] for key in keys} | {*name.initials, name.letters}:
+                bearers[key].append(text)
+    return list(groups.values())
+
+
+def _name(text: str, language: str) -> Name:
+    folded = fold_word(text)
+    words = words_of(text, language)
+    if any(map(str.isdigit, text)) or len(words) > 12:  # a handle is an identifier of its own
+        return Name([], [], folded.removeprefix("@"), set(GENDERS))
+    return Name(
+        [keys_of(word.text, language) for word in words if word.kind == "name"],
+        [fold_word(word.text) for word in words if word.kind == "initial"],
+        fold_word("".join(word.text for word in words if word.kind == "name")) or folded,
+        set(GENDERS).intersection(*(genders_of(word.text, language) for word in words if word.kind == "name"))
+        or set(GENDERS),
+    )
+
+
+def _is_part_of(name: Name, fullest: Name) -> bool:
+    if name.letters == fullest.letters and name.initials == fullest.initials:
+        return True
+    if not name.words and not name.initials:
+        return False
+    if name.words and not has_case(name.letters) and len(fullest.words) > 1:
+        # Where a name is written without spaces, its parts cannot always be told apart.
+        if fullest.letters.startswith(name.letters) or fullest.letters.endswith(name.letters):
+            return True
+    spare = list(fullest.words)
+    for word in name.words:
+        match = next((other for other in spare if same_word(word, other)), None)
+        if match is None:
+            return False
+        spare.remove(match)
+    letters = [{key[:1] for key in word} for word in spare] + [{initial} for initial in fullest.initials]
+    unmatched = [initial for initial in name.initials if not any(initial in options for options in letters)]
+    # A middle initial may be missing from the fullest name, but then another part must vouch for the mention.
+    return not unmatched or (len(unmatched) == 1 and len(name.words) + len(name.initials) > 2)

@@ -1,0 +1,87 @@
+"""Tell from its surroundings whether a word that is both a name and an everyday word names someone."""
+
+import re
+
+from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, listed
+from pii_trace.forms.scene import Scene
+from pii_trace.forms.scripts import UNSPACED, has_case, language_for, letter_script
+
+SENTENCE_END = re.compile(r"[.!?\n]")
+MODAL_FREQUENCY = 5.9  # words as frequent as "will" and "may" are never taken for a name without a sign
+
+
+def names_someone(scene: Scene, start: int, end: int, marked_as: frozenset[str]) -> bool:
+    """`marked_as` holds the spellings in which the word was marked all by itself."""
+    shown = scene.shown(start, end)
+    language = language_for(shown, scene.language)
+    if not has_case(shown):
+        return _names_without_case(scene, start, end, language, alone=bool(marked_as))
+    previous, gap_before = scene.before(start)
+    gap_after, following = scene.after(end)
+    if gap_before.endswith(("<", "</")) and not shown.istitle():  # a tag
+        return False
+    if _is_cued(scene, start, language, ("male", "female", "titles")) and previous not in ("and", "i", "e", "y"):
+        return shown[0].isupper() or previous in listed(language, "male", "female")
+    led = gap_before == " " and previous in listed(language, "leaders")
+    followed = gap_after == " " and following in listed(language, "followers")
+    zipf = frequency(shown, language)
+    if shown.islower() or (shown.isupper() and _is_shouted(scene, start, end)):
+        if _is_cued(scene, start, language, ("cues",)) and not (followed and zipf >= MODAL_FREQUENCY):
+            return zipf < MODAL_FREQUENCY or gap_after != " " or gap_before == " " or not following
+        return gap_before.endswith("@") or (shown in marked_as and zipf < MODAL_FREQUENCY and not led and not followed)
+    if _is_month(scene, start, end, language):
+        return False
+    opens_sentence = bool(SENTENCE_END.search(gap_before)) or start == len(gap_before)
+    if not opens_sentence:
+        return not (led and language == "de")  # German nouns have capitals too
+    if gap_after != " ":
+        return True
+    if scene.text[start:end] in listed(language, "modals"):
+        ending = SENTENCE_END.search(scene.text, end, end + 300)
+        return not followed and not (ending and ending[0] == "?")
+    return not followed and (zipf < VERY_FREQUENT or shown in marked_as)
+
+
+def _names_without_case(scene: Scene, start: int, end: int, language: str, alone: bool) -> bool:
+    text, script = scene.text, letter_script(scene.text[start])
+    after = end + text.startswith(" ", end)
+    if text.startswith(tuple(listed(language, "honorifics")), after):
+        return True
+    if script in UNSPACED:
+        if text.endswith(tuple(listed(language, "male", "female", "titles", "cues")), 0, start):
+            return letter_script(text[start - 1]) == script or script == "THAI"
+        apart = script not in (letter_script(text[start - 1 : start]), letter_script(text[end : end + 1]))
+        return alone and (apart or (script == "CJK" and end - start > 1))
+    if _is_cued(scene, start, language, ("male", "female", "titles", "cues")) and end - start > 1:
+        return True
+    if end - start == 1:
+        return alone and scene.is_edge(end) and scene.after(end)[0] != " "
+    return alone and frequency(scene.shown(start, end), language) < MODAL_FREQUENCY + 0.4
+
+
+def _is_cued(scene: Scene, start: int, language: str, kinds: tuple[str, ...]) -> bool:
+    previous, gap = scene.before(start)
+    if previous in ("is", "was", "ist", "es", "est") and "cues" in kinds:  # "my name is"
+        previous = scene.before(start - len(gap) - len(previous))[0]
+    ends_sentence = SENTENCE_END.search(gap) and ("cues" in kinds or len(previous) > 4)
+    return previous in listed(language, *kinds) and not ends_sentence
+
+
+def _is_shouted(scene: Scene, start: int, end: int) -> bool:
+    previous, gap_before = scene.before(start)
+    gap_after, following = scene.after(end)
+    before = scene.shown(start - len(gap_before) - len(previous), start) if gap_before == " " else ""
+    after = scene.shown(end, end + len(gap_after) + len(following)) if gap_after == " " else ""
+    return any(len(word.strip()) > 1 and word.isupper() for word in (before, after))
+
+
+def _is_month(scene: Scene, start: int, end: int, language: str) -> bool:
+    if scene.text[start:end] not in listed(language, "months"):
+        return False
+    previous, gap_before = scene.before(start)
+    gap_after, following = scene.after(end)
+    digit = start - len(gap_before) - len(previous)
+    numbered = (following[:1].isdigit() and gap_after in (" ", "-", "/")) or (
+        previous in ("", "st", "nd", "rd", "th") and scene.text[digit - 1 : digit].isdigit()
+    )
+    return numbered or (previous in listed(language, "dated") and gap_before in (" ", "-"))

@@ -1,0 +1,186 @@
+"""Find every form of a conversation's marked values, in one pass over its text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import ahocorasick
+
+from pii_trace.forms.escapes import plain
+from pii_trace.forms.folding import fold, fold_word
+from pii_trace.forms.lexicon import is_ordinary, listed
+from pii_trace.forms.names import is_handle, name_inside, name_words
+from pii_trace.forms.online import (
+    ATS,
+    EMAIL,
+    email_around,
+    handle_around,
+    online_key,
+    parse_url,
+    spelled_out,
+    url_around,
+    url_end,
+)
+from pii_trace.forms.people import Part, find_people, parts_of
+from pii_trace.forms.respelled import find_respelled
+from pii_trace.forms.scene import Scene
+from pii_trace.forms.scripts import UNSPACED, has_case, letter_script, splits_word
+from pii_trace.records import Label, Span, Turn, Value
+
+TURN_BREAK = "\n\0\n"  # no form reaches across it
+PATH_LIKE = re.compile(r"\\[nrt]")
+URL_OPENING = re.compile(r"(?:[a-z]{2,8}://)?(?:www\.)?\Z")
+# A short number is part of an amount, a decimal, a date or a time when it has such neighbours.
+NUMBER_BEFORE = re.compile(r"(?:[$€£¥₹₽] ?|\d[.:/-])\Z")
+NUMBER_AFTER = re.compile(r"[.:/-]\d|,\d{3}\b| ?(?:[%$€£¥₹₽]|(?:usd|eur|dollars|euros|km|kg|miles|ms|px|mb|gb)\b)")
+
+Found = tuple[int, int, Label]
+
+
+class Index(NamedTuple):
+    automaton: ahocorasick.Automaton
+    exact: dict[str, Value]
+    parts: dict[str, Part]
+
+
+def find_forms(values: Iterable[Value], turns: Sequence[Turn], language: str) -> list[Span]:
+    """Every form of these values in the turns, sorted. None lies inside another, but two may overlap."""
+    distinct = tuple(dict.fromkeys(value for value in values if value.text.strip()))
+    if not distinct:
+        return []
+    text = TURN_BREAK.join(turn.text for turn in turns)
+    scenes = [Scene.of(text, language)]
+    if PATH_LIKE.search(text):  # in "C:\Users\nina" the backslash escapes nothing
+        scenes.append(Scene.of(text, language, escapes=False))
+    found = [
+        (*scene.folded.source(start, end), label) for scene in scenes for start, end, label in _find(distinct, scene)
+    ]
+    starts = [0, *accumulate(len(turn.text) + len(TURN_BREAK) for turn in turns)]
+    spans, reach = [], 0
+    for start, end, label in sorted(found, key=lambda form: (form[0], -form[1])):
+        turn = bisect_right(starts, start) - 1
+        last = min(end - starts[turn], len(turns[turn].text))
+        if end > reach and last > start - starts[turn]:
+            spans.append(Span(turn, start - starts[turn], last, label))
+            reach = end
+    return spans
+
+
+def person_around(scene: Scene, start: int, end: int) -> Found:
+    """The email address, URL or user name that a name is part of, or else the name."""
+    if email := email_around(scene, start, end):
+        return *email, "private_email"
+    if url := url_around(scene, start, end):
+        return *url, "private_url"
+    return *handle_around(scene, start, end), "private_person"
+
+
+def _find(values: tuple[Value, ...], scene: Scene) -> Iterator[Found]:
+    has_email = any(value.label == "private_email" for value in values)
+    index = _index(values, scene.language, tuple(at for at in ATS if has_email and at in scene.text))
+    names = []
+    for last, key in index.automaton.iter(scene.text) if len(index.automaton) else ():
+        start, end = last + 1 - len(key), last + 1
+        if key in index.exact and _is_repeat(scene, start, end, index.exact[key]):
+            yield _widened(scene, start, end, index.exact[key])
+        if key in index.parts:
+            names.append((start, end, index.parts[key]))
+    if others := [value for value in values if value.label not in ("private_person", "private_email")]:
+        yield from (
+            (start, end, value.label) for start, end, value in find_respelled(others, scene.text, scene.language)
+        )
+    yield from (person_around(scene, start, end) for start, end in find_people(scene, names))
+
+
+@lru_cache(maxsize=16)
+def _index(values: tuple[Value, ...], language: str, ats: tuple[str, ...]) -> Index:
+    exact: dict[str, Value] = {}
+    people: dict[str, bool] = {}
+    for value in values:
+        text = plain(value.text).strip()
+        for key, label in _exact_keys(value, language, ats):
+            exact.setdefault(key, Value(text, label))
+        if value.label == "private_person" and not is_handle(text):
+            people[text] = True
+        elif words := _name_within(text, value.label, language):
+            people.setdefault(" ".join(words), False)
+    exact.pop("", None)
+    parts = parts_of(people.items(), language)
+    automaton = ahocorasick.Automaton()
+    for key in exact.keys() | parts.keys():
+        automaton.add_word(key, key)
+    automaton.make_automaton()
+    return Index(automaton, exact, parts)
+
+
+def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[tuple[str, Label]]:
+    text = plain(value.text).strip()
+    key = fold_word(text)
+    if value.label == "private_person":
+        if is_handle(text):
+            yield key.removeprefix("@") if not is_ordinary(text.removeprefix("@"), language) else key, value.label
+        elif len(name_words(text, language)) != 1 and len(key) > 2:
+            yield key, value.label
+        return
+    if len(key) < (2 if letter_script(key[:1]) in ("CJK", "HANGUL") else 3):
+        return
+    yield from ((form, value.label) for form in (key, fold(value.text, escapes=False).text))
+    if " " in key:
+        yield from ((key.replace(" ", gap), value.label) for gap in ("+", "\n"))
+    if value.label == "private_url" and parse_url(key):
+        yield online_key(text), value.label
+    if value.label == "private_email" and EMAIL.fullmatch(address := online_key(text)):
+        yield from ((form, value.label) for form in (address, *spelled_out(address, list(ats))))
+        local = address.partition("@")[0].partition("+")[0]
+        generic = all(word in listed(language, "generic") for word in re.findall(r"[^\W\d_]+", local))
+        if len(local) > 4 and not generic and not local.isalpha():
+            yield local, "private_person"
+
+
+def _name_within(text: str, label: Label, language: str) -> list[str]:
+    if label == "private_email":
+        words = name_inside(online_key(text).partition("@")[0].partition("+")[0], language, sure=True)
+    elif label in ("private_person", "private_url", "account_number", "other_pii") and " " not in text:
+        words = name_inside(text[:300], language, sure=label == "private_person")
+    else:
+        return []
+    return [word for word in words if fold_word(word) not in listed(language, "generic")]
+
+
+def _is_repeat(scene: Scene, start: int, end: int, value: Value) -> bool:
+    text, key = scene.text, scene.text[start:end]
+    if (
+        letter_script(key[0]) not in (*UNSPACED, "HANGUL")
+        and splits_word(text, start)
+        and not scene.opens_name(start, end)
+    ):
+        return False
+    if letter_script(key[-1]) not in (*UNSPACED, "HANGUL") and not scene.is_edge(end):
+        return False
+    if len(key) < 6 and key.isascii():
+        neighbours = text[start - 1 : start] + text[end : end + 1]
+        if any(letter.isalnum() and letter.isascii() for letter in neighbours) or scene.in_blob(start, end):
+            return False
+        if key.isdigit():
+            return not NUMBER_BEFORE.search(text, max(0, start - 5), start) and not NUMBER_AFTER.match(text, end)
+    if key.isalpha() and has_case(key) and value.label != "private_person" and is_ordinary(value.text, scene.language):
+        shown = scene.shown(start, end)
+        return shown == value.text or not shown.islower()
+    return True
+
+
+def _widened(scene: Scene, start: int, end: int, value: Value) -> Found:
+    if value.label == "private_person":
+        return person_around(scene, start, end)
+    if value.label == "private_email":
+        return *(email_around(scene, start, end) or (start, end)), value.label
+    if value.label == "private_url" and parse_url(value.text):
+        if email := email_around(scene, start, end):
+            return *email, "private_email"
+        opening = URL_OPENING.search(scene.text, max(0, start - 15), start)
+        whole = url_around(scene, start, end) or (opening.start() if opening else start, url_end(scene, end))
+        return *whole, value.label
+    return start, end, value.label

@@ -1,0 +1,188 @@
+"""Decline names in Russian, Ukrainian, Polish, Czech and Greek, and tell which case a name is in."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import product
+from typing import Literal, NamedTuple
+
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.lexicon import Gender, names, table
+from pii_trace.forms.names import words_of
+from pii_trace.forms.scripts import cased_like, language_for
+
+Role = Literal["given", "middle", "surname"]
+GENDERS: tuple[Gender, ...] = ("m", "f")
+DECLINED_ROLES: tuple[Role, ...] = ("given", "surname")  # a patronymic declines like a given name
+CASES: dict[str, tuple[str, ...]] = {code: tuple(rules["cases"]) for code, rules in table("declensions").items()}
+
+
+class Reading(NamedTuple):
+    """One way to understand a word. `weight` says how much speaks for it."""
+
+    lemma: str
+    gender: Gender
+    role: Role
+    case: str
+    weight: float
+
+
+def inflect_name(text: str, case: str, language: str) -> str:
+    """A name, given in any case, in the case asked for. Other languages and cases leave it as it is."""
+    words = [word for word in words_of(text, language) if word.kind == "name"]
+    if case not in CASES.get(language, ()):
+        return text
+    for word, reading in reversed(list(zip(words, read_name([word.text for word in words], language), strict=True))):
+        if reading and reading.case != case:
+            form = decline(reading.lemma, reading.gender, reading.role, case, language)
+            text = text[: word.start] + cased_like(word.text, form.capitalize()) + text[word.end :]
+    return text
+
+
+def decline(lemma: str, gender: Gender, role: Role, case: str, language: str) -> str:
+    """The form of a nominative, in lower case."""
+    return _forms(lemma.lower(), gender, role, case, language_for(lemma, language))[0]
+
+
+@lru_cache(maxsize=50_000)
+def readings(word: str, language: str) -> tuple[Reading, ...]:
+    """Every nominative that could give this word. Missing accents are forgiven."""
+    word, language = word.lower(), language_for(word, language)
+    folded = fold_word(word)
+    if language not in CASES or len(folded) != len(word):
+        return ()
+    found = []
+    impossible = tuple(table("declensions")[language].get("impossible", "").split())
+    for cut in range(max(0, len(word) - 8), len(word) + 1):
+        for ending, gender, role, case in _endings(language).get(folded[cut:], ()):
+            lemma = word[:cut] + ending
+            forms = _forms(lemma, gender, role, case, language)
+            if len(lemma) > 1 and not lemma.endswith(impossible) and folded in map(fold_word, forms):
+                weight = _weight(lemma, gender, role, language) + (word in forms) * 2
+                found.append(
+                    Reading(
+                        lemma, gender, "middle" if _patronymic(lemma, gender, role, language) else role, case, weight
+                    )
+                )
+    return tuple(dict.fromkeys(found))
+
+
+def read_name(
+    words: Sequence[str],
+    language: str,
+    gender: Gender | None = None,
+    before: str = "",
+    lemmas: Collection[str] = (),
+) -> list[Reading | None]:
+    """The likeliest reading of each word of a name, all in one gender and case; None for words that do not decline.
+
+    `before` is the folded word before the name, and `lemmas` are folded nominatives seen elsewhere.
+    """
+    options: list[dict[tuple[Gender, str], tuple[float, Reading]]] = []
+    for position, word in enumerate(words):
+        usual = "surname" if position == len(words) - 1 else "given"
+        scored = [
+            (reading.weight + (reading.role == usual) * 0.4 + (fold_word(reading.lemma) in lemmas) * 1.5, reading)
+            for reading in readings(word, language)
+        ]
+        options.append({(reading.gender, reading.case): (score, reading) for score, reading in sorted(scored)})
+    governed = _governed(language_for(words[0], language)).get(before) if words else None
+
+    def likelihood(choice: tuple[Gender, str]) -> float:
+        agreement = sum(option[choice][0] + 3 for option in options if choice in option)
+        return agreement + (choice[0] == gender) * 6 + (choice[1] == governed) * 2.2 + (choice[1] == "nom") * 0.6
+
+    best = max(product(GENDERS, ("nom", "gen", "dat", "acc", "ins", "loc", "voc")), key=likelihood, default=None)
+    return [option[best][1] if best in option else None for option in options]
+
+
+def lemmas_of(word: str, language: str) -> list[Reading]:
+    """The readings worth following: those of known names if there are any, and else all."""
+    every = readings(word, language)
+    known = [reading for reading in every if _is_known(reading.lemma, reading.gender, reading.role, language)]
+    return list({reading[:3]: reading for reading in known or every}.values())
+
+
+def genders_of(word: str, language: str) -> set[Gender]:
+    """The genders that a word's ending allows."""
+    return {reading.gender for reading in lemmas_of(word, language) if reading.weight > 1} or set(GENDERS)
+
+
+def inflected_forms(word: str, language: str) -> Iterator[str]:
+    """Every case of a name, and of the other sex's form of a surname."""
+    language = language_for(word, language)
+    for lemma, gender, role, _, _ in lemmas_of(word, language):
+        for sex in GENDERS if role == "surname" else (gender,):
+            base = lemma if sex == gender else surname_for(lemma, sex, language)
+            yield from (form for case in CASES[language] for form in _forms(base, sex, role, case, language))
+
+
+def surname_for(surname: str, gender: Gender, language: str) -> str:
+    """The form that a man or a woman bears of a surname given in the other's form."""
+    for pair in table("declensions").get(language, {}).get("feminine", ()):
+        male, female = pair.replace("-", "").split(" ")
+        old, new = (male, female) if gender == "f" else (female, male)
+        if surname.endswith(old):
+            return surname.removesuffix(old) + str(new)
+    return surname
+
+
+def _forms(lemma: str, gender: Gender, role: Role, case: str, language: str) -> list[str]:
+    if case not in CASES.get(language, ()):
+        return [lemma]
+    rows = _rows(language, gender, "surname" if role == "surname" else "given")
+    cut = next(cut for cut in range(len(lemma) + 1) if lemma[cut:] in rows)
+    return [lemma[:cut] + ending for ending in rows[lemma[cut:]][CASES[language].index(case)].split("/")]
+
+
+def _weight(lemma: str, gender: Gender, role: Role, language: str) -> float:
+    if _is_known(lemma, gender, role, language) or _patronymic(lemma, gender, role, language):
+        return 4
+    other: Gender = "f" if gender == "m" else "m"
+    if role == "surname" and language != "cs" and surname_for(lemma, other, language) != lemma:
+        return 2  # it ends as surnames do
+    if gender == "f":
+        return 2 if lemma.endswith("á") else 0.3 if lemma.endswith(("a", "а", "я", "α", "η")) else -1
+    return 0 if lemma.endswith(("a", "а", "я", "е", "у", "ю", "ы", "ом", "u", "e", "em", "owi", "ovi")) else 1
+
+
+def _is_known(lemma: str, gender: Gender, role: Role, language: str) -> bool:
+    language = language_for(lemma, language)
+    if role != "surname":
+        return names(language).given.get(fold_word(lemma), "") in (gender, None)
+    male = surname_for(lemma, "m", language)
+    if gender == "f" and surname_for(male, "f", language) != lemma:
+        return False
+    return fold_word(male) in names(language).surnames and (gender == "f" or male == lemma)
+
+
+def _patronymic(lemma: str, gender: Gender, role: Role, language: str) -> bool:
+    endings = table("declensions")[language].get("patronymics", {}).get(gender, "")
+    return role == "given" and lemma.endswith(tuple(endings.split()))
+
+
+@cache
+def _rows(language: str, gender: Gender, role: Role) -> dict[str, list[str]]:
+    rows = {}
+    for row in table("declensions")[language]["rows"]:
+        row_gender, row_role, *endings = row.replace("-", "").split(" ")
+        if row_gender in (gender, "*") and row_role in (role, "*"):
+            rows[endings[0]] = endings if len(endings) > 1 else endings * len(CASES[language])
+    return rows
+
+
+@cache
+def _endings(language: str) -> dict[str, list[tuple[str, Gender, Role, str]]]:
+    """For each folded ending, the nominative endings that it may come from."""
+    index: dict[str, list[tuple[str, Gender, Role, str]]] = {}
+    for gender, role in product(GENDERS, DECLINED_ROLES):
+        for nominative, endings in _rows(language, gender, role).items():
+            for case, choices in zip(CASES[language], endings, strict=True):
+                for ending in choices.split("/"):
+                    index.setdefault(fold_word(ending), []).append((nominative, gender, role, case))
+    return index
+
+
+@cache
+def _governed(language: str) -> dict[str, str]:
+    governs = table("declensions").get(language, {}).get("governs", {})
+    return {word: case for case, words in governs.items() for word in fold_word(words).split()}

@@ -1,0 +1,141 @@
+"""What is known of words and names in each language: the package's lists, Faker's names and wordfreq's counts."""
+
+import importlib
+import math
+import pkgutil
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.scripts import language_for, script_of
+
+Gender = Literal["m", "f"]
+
+# Frequencies are on the Zipf scale: 3 is once in a million words, and 6 once in a thousand.
+EVERYDAY = 3.3
+EVERYDAY_FOR_A_SURNAME = 4.6  # popular names are frequent too, so they need more to count as words
+VERY_FREQUENT = 5.6
+# People of every origin turn up in every language, so names in Latin letters are looked up in these as well.
+WIDESPREAD = ("en", "es", "de", "fr", "it", "pt", "pl", "tr", "sv")
+FAKER_LOCALES = {"en": "en_US", "de": "de_DE", "es": "es_ES", "fr": "fr_FR", "nl": "nl_NL", "pt": "pt_BR"}
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    """A language's names, folded. A given name that both sexes bear has no gender."""
+
+    given: dict[str, Gender | None]
+    surnames: frozenset[str]
+    latin: dict[str, str]
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def listed(language: str, *kinds: str) -> frozenset[str]:
+    """The folded words of these kinds in data/words.toml, for a language and for English."""
+    lists = [table("words").get(code, {}).get(kind, "") for code in (language, "en") for kind in kinds]
+    return frozenset(fold_word(" ".join(lists)).split())
+
+
+def frequency(word: str, language: str) -> float:
+    """The Zipf frequency of a word as it is spelled, or 0 if it is rarer than 3. Latin words count as English too."""
+    spelled = unicodedata.normalize("NFKC", word).casefold()
+    share = _frequencies(language_for(word, language)).get(spelled, 0.0)
+    if spelled.isascii():
+        share = max(share, _frequencies("en").get(spelled, 0.0))
+    return math.log10(share) + 9 if share else 0.0
+
+
+@lru_cache(maxsize=50_000)
+def is_ordinary(word: str, language: str) -> bool:
+    """Whether a name is also an everyday word, like "Will" or "Вера"."""
+    language, folded = language_for(word, language), fold_word(word)
+    if folded in listed(language, "ordinary"):
+        return True
+    zipf = frequency(word, language)
+    if zipf < EVERYDAY:
+        return False
+    if folded in names(language).given or folded in names("en").given:
+        return zipf >= VERY_FREQUENT
+    if folded in names(language).surnames:  # the English list of ordinary words covers surnames
+        return zipf >= (VERY_FREQUENT if language == "en" else EVERYDAY_FOR_A_SURNAME)
+    return zipf >= EVERYDAY_FOR_A_SURNAME or not is_given(word, language)
+
+
+def is_given(word: str, language: str) -> bool:
+    return any(fold_word(word) in known.given for known in _sources(word, language))
+
+
+def is_surname(word: str, language: str) -> bool:
+    return any(fold_word(word) in known.surnames for known in _sources(word, language))
+
+
+def gender_of(word: str, language: str) -> Gender | None:
+    folded = fold_word(word)
+    return next((known.given[folded] for known in _sources(word, language) if folded in known.given), None)
+
+
+@cache
+def names(language: str) -> Names:
+    own = table("names").get(language, {})
+    men, women = (_folded(*faker_names(language, f"first_names_{sex}", everywhere=True)) for sex in ("male", "female"))
+    male, female = (_folded(*own.get(kind, "").split()) for kind in ("male", "female"))
+    given: dict[str, Gender | None] = {
+        **dict.fromkeys(men, "m"),
+        **dict.fromkeys(women, "f"),
+        **dict.fromkeys(men & women),
+        **dict.fromkeys(male, "m"),
+        **dict.fromkeys(female, "f"),
+    }
+    surnames = [*faker_names(language, "last_names", everywhere=True), *own.get("surnames", "").split()]
+    pairs = (entry.split("=") for entries in own.values() for entry in entries.split() if "=" in entry)
+    return Names(
+        given,
+        frozenset(_folded(*surnames, *own.get("known", "").split())),
+        {fold_word(native): latin for native, latin in pairs},
+    )
+
+
+def faker_names(language: str, attribute: str, everywhere: bool = False) -> list[str]:
+    """One of Faker's lists, from the language's main locale or from all of them. Empty if it has no such locale."""
+    locales = [locale for locale in _faker_locales() if locale.split("_")[0] == language]
+    if not everywhere:
+        locales = [FAKER_LOCALES[language]] if language in FAKER_LOCALES else locales[-1:]
+    providers = [importlib.import_module(f"faker.providers.person.{locale}").Provider for locale in locales]
+    # Only a locale's own lists: inherited ones are Faker's English fallback.
+    lists = [vars(provider).get(attribute) for provider in providers]
+    return [name for found in lists if isinstance(found, tuple | list | dict) for name in found]
+
+
+def _sources(word: str, language: str) -> Iterator[Names]:
+    yield names(language_for(word, language))
+    if script_of(word) == "LATIN":
+        yield from map(names, WIDESPREAD)
+
+
+def _folded(*entries: str) -> set[str]:
+    return {fold_word(entry.partition("=")[0]) for entry in entries}
+
+
+@cache
+def _faker_locales() -> list[str]:
+    from faker.providers import person
+
+    return sorted(module.name for module in pkgutil.iter_modules(person.__path__))
+
+
+@cache
+def _frequencies(language: str) -> dict[str, float]:
+    import wordfreq
+
+    available = language in wordfreq.available_languages("small")
+    return wordfreq.get_frequency_dict(language, "small") if available else {}

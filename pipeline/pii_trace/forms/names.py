@@ -1,0 +1,128 @@
+"""Take a written name apart into titles, particles, initials and the words that identify someone."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import regex
+
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.lexicon import is_given, is_ordinary, is_surname, listed, names
+from pii_trace.forms.scripts import has_case, language_for, script_of
+
+EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
+LETTERS = rf"[[\p{{L}}\p{{M}}]--[{EAST_ASIAN}]]+"
+WORD = regex.compile(rf"[{EAST_ASIAN}]+|{LETTERS}(?:['’]{LETTERS})*", regex.V1)
+# A possessive or a case ending after an apostrophe, as against "O'Brien" and "Мар'яна".
+CLITIC = regex.compile(r"(?<=\p{Latin}{3})['’](?:\p{Ll}{1,4}|S)$|['’]s$")
+HANDLE = regex.compile(r"[\d_@]")
+
+
+class Word(NamedTuple):
+    start: int
+    text: str
+    kind: Literal["name", "initial", "title", "particle"]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+@lru_cache(maxsize=50_000)
+def words_of(text: str, language: str) -> tuple[Word, ...]:
+    """The words of an unescaped name. Unless it has no letters, at least one is a name or an initial."""
+    runs = [(match.start(), CLITIC.sub("", match[0])) for match in WORD.finditer(text)]
+    words = []
+    for position, (start, run) in enumerate(runs):
+        home, folded = language_for(run, language), fold_word(run)
+        last = position == len(runs) - 1
+        if len(folded) == 1 and has_case(run) and (run.isupper() or not 0 < position < len(runs) - 1):
+            words.append(Word(start, run, "initial"))
+        elif _is_title(run, home, position, len(runs)):
+            words.append(Word(start, run, "title"))
+        elif folded in listed(home, "particles") and not last and (run.islower() or position or len(runs) > 2):
+            words.append(Word(start, run, "particle"))
+        else:
+            words += _split_run(start, run, home, alone=len(runs) == 1)
+    if not any(word.kind in ("name", "initial") for word in words):
+        return tuple(word._replace(kind="name") for word in words)
+    return tuple(words)
+
+
+def name_words(text: str, language: str) -> list[str]:
+    return [word.text for word in words_of(text, language) if word.kind == "name"]
+
+
+def is_handle(text: str) -> bool:
+    return bool(HANDLE.search(text)) and " " not in text
+
+
+def name_inside(identifier: str, language: str, sure: bool = False) -> list[str]:
+    """The words of a name within a handle or an id: "mia_li_3668" holds one, and "gift_card_12" does not.
+
+    With `sure`, as before the "@" of an email address, any two uncommon words count.
+    """
+    runs = [run for run in WORD.findall(identifier) if len(run) > 1]
+    known = [is_given(run, language) and len(run) > 2 for run in runs]
+    plain = [not is_ordinary(run, language) for run in runs]
+    for first in range(len(runs) - 1):
+        for given, other in ((first, first + 1), (first + 1, first)):
+            surname = is_surname(runs[other], language)
+            if known[given] and (
+                (surname and (sure or plain[given])) or (plain[given] and plain[other] and len(runs[other]) > 3)
+            ):
+                return runs[first : first + 2]
+    if not sure:
+        return []
+    return [run for run, given, rare in zip(runs, known, plain, strict=True) if rare and (given or len(run) > 3)][:3]
+
+
+def _is_title(run: str, language: str, position: int, count: int) -> bool:
+    folded = fold_word(run)
+    if position and folded in listed(language, "honorifics"):
+        return True
+    if count == 1 or folded not in listed(language, "male", "female", "titles"):
+        return False
+    if position == count - 1:  # "Jr" closes a name, but "Judge" there is a surname
+        return folded in ("jr", "sr", "ii", "iii", "iv", "phd", "md", "esq")
+    return True
+
+
+def _split_run(start: int, run: str, language: str, alone: bool) -> Iterator[Word]:
+    """Part what Thai, Chinese, Japanese and Korean write together: a title, a surname and a given name."""
+    if language == "th":
+        title = max(
+            (title for title in listed("th", "male", "female", "titles") if run.startswith(title)), key=len, default=""
+        )
+        if title and len(run) > len(title) + 1:
+            yield from (Word(start, title, "title"), Word(start + len(title), run[len(title) :], "name"))
+            return
+    if language not in ("zh", "ja", "ko"):
+        yield Word(start, run, "name")
+        return
+    endings = [ending for ending in listed(language, "honorifics") if run.endswith(ending) and run != ending]
+    # One syllable may as well be the end of the name, unless it is only ever an honorific.
+    honorific = max(
+        (end for end in endings if len(end) > 1 or end in "様氏殿씨님总" or len(run) > 3), key=len, default=""
+    )
+    name = run.removesuffix(honorific)
+    cut = _surname_length(name, language) if alone or len(name) > 2 + (language != "ko") else 0
+    if language == "zh" and len(name) == 2 and name[0] in "小老" and name[1] in names("zh").surnames:
+        yield from (Word(start, name[0], "title"), Word(start + 1, name[1], "name"))
+    else:
+        yield from (Word(start + at, part, "name") for at, part in ((0, name[:cut]), (cut, name[cut:])) if part)
+    if honorific:
+        yield Word(start + len(name), honorific, "title")
+
+
+def _surname_length(name: str, language: str) -> int:
+    """How many characters of an unspaced name are the surname; 0 if it is a single word."""
+    known = names(language)
+    if name in known.surnames or name in known.given or script_of(name) in ("KATAKANA", "HIRAGANA"):
+        return 0
+    if language == "ja":
+        prefixes = [cut for cut in (3, 2, 1) if cut < len(name) and name[:cut] in known.surnames]
+        return 0 if len(name) < 3 else prefixes[0] if prefixes and len(name) - prefixes[0] < 4 else 2
+    if 2 < len(name) < 5 and name[:2] in known.surnames and (language == "zh" or len(name) == 4):
+        return 2
+    return int(name[0] in known.surnames and len(name) in ((2, 3) if language == "zh" else (3,)))

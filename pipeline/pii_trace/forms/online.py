@@ -1,0 +1,105 @@
+"""The parts and spellings of email addresses and URLs."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.scene import REACH, Scene
+
+ATS = (" at ", " @ ", "[at]", " [at] ", "(at)", " (at) ")
+DOTS = (".", " dot ", " . ", "[dot]", " [dot] ", "(dot)", " (dot) ", "[.]")
+AT = regex.compile(r" ?[@＠] ?| ?[\[(]at[\])] ?| at ", regex.IGNORECASE)
+DOT = regex.compile(r" ?[\[(](?:dot|\.)[\])] ?| dot | ?[.．] ?", regex.IGNORECASE)
+EMAIL = regex.compile(r"[^\s@/:,;<>\"]++@[\w-]++(?:\.[\w-]++)++")
+URL = regex.compile(
+    r"(?P<scheme>[a-z][a-z0-9+]{1,15}://)?(?P<user>[^\s/@]++@)?(?P<www>www\.)?"
+    r"(?P<host>[\w-]++(?:\.[\w-]++)*+|\[[0-9a-f:.]++\])(?P<port>:\d{1,5})?(?P<rest>[/?#].*)?",
+    regex.IGNORECASE | regex.DOTALL,
+)
+LOCAL_BEFORE = regex.compile(r"(?r)(?:[a-z0-9][a-z0-9._+-]*)?\Z")
+EMAIL_AFTER = regex.compile(r"[a-z0-9._+-]*+(?:@[a-z0-9-]++)?(?:\.[a-z0-9-]++)*+")
+URL_BEFORE = regex.compile(
+    r"(?r)(?:https?://|www\.|(?<![a-z0-9./-])(?:[a-z0-9-]+\.)+(?:com|org|net|io|me)/)[^\s\"'<>()\[\]?#|,`]*\Z"
+)
+URL_AFTER = regex.compile(r"(?:[.,;:!?]*+[a-z0-9/_~%&=+#@-])*+")
+HANDLE_AFTER = regex.compile(r"[_-]?\d++(?![a-z]|[.:/-]\d)")
+
+
+class Email(NamedTuple):
+    local: str
+    at: str
+    domain: str
+
+
+def parse_email(text: str) -> Email | None:
+    """An address, also one spelled out as "ann at post dot test"."""
+    ats = list(AT.finditer(text))
+    at = next((match for match in reversed(ats) if "at" not in match[0].lower()), ats[-1] if ats else None)
+    if at is None or not text[: at.start()].strip() or not any(map(str.isalnum, text[at.end() :])):
+        return None
+    return Email(text[: at.start()], at[0], text[at.end() :])
+
+
+def parse_url(text: str) -> regex.Match[str] | None:
+    match = URL.fullmatch(text)
+    if not match or match["scheme"]:
+        return match
+    return match if not match["user"] and "." in match["host"] and match["host"].rpartition(".")[2].isalpha() else None
+
+
+@lru_cache(maxsize=20_000)
+def online_key(text: str) -> str:
+    """What all the spellings of one address have in common."""
+    text = fold_word(text)
+    if url := parse_url(text):
+        return f"{url['host']}{url['port'] or ''}{url['rest'] or ''}".rstrip("/")
+    email = parse_email(text.removeprefix("mailto:"))
+    return f"{DOT.sub('.', email.local)}@{DOT.sub('.', email.domain)}" if email else text
+
+
+def spelled_out(address: str, ats: list[str]) -> Iterator[str]:
+    """An address with each of these words for "@", and every word for its dots."""
+    local, _, domain = address.rpartition("@")
+    for at in ats:
+        for dot in DOTS:
+            yield from {f"{name}{at}{domain.replace('.', dot)}" for name in (local, local.replace(".", dot))}
+
+
+def email_around(scene: Scene, start: int, end: int) -> tuple[int, int] | None:
+    """The email address that a stretch is part of."""
+    if scene.text.find("@", max(0, start - 64), end + 64) < 0:
+        return None
+    head = LOCAL_BEFORE.match(scene.text, max(0, start - 64), start)
+    first = head.start() if head else start
+    if scene.text[first - 1 : first] == "@" and (head := LOCAL_BEFORE.match(scene.text, max(0, first - 65), first - 1)):
+        first = head.start()
+    tail = EMAIL_AFTER.match(scene.text, first, end + REACH)
+    last = first + len(tail[0].rstrip(".-")) if tail else end
+    return (first, last) if last >= end and EMAIL.fullmatch(scene.text, first, last) else None
+
+
+def url_around(scene: Scene, start: int, end: int) -> tuple[int, int] | None:
+    """The URL whose host or path a stretch is part of. A name in a query does not make the page anyone's own."""
+    token = max(start - REACH, scene.text.rfind(" ", max(0, start - REACH), start) + 1, 0)
+    if "/" not in scene.text[token:start] and "www." not in scene.text[token:start]:
+        return None
+    head = URL_BEFORE.match(scene.text, token, start)
+    return (head.start(), url_end(scene, end)) if head else None
+
+
+def url_end(scene: Scene, end: int) -> int:
+    tail = URL_AFTER.match(scene.text, end, end + 10 * REACH)
+    return tail.end() if tail else end
+
+
+def handle_around(scene: Scene, start: int, end: int) -> tuple[int, int]:
+    """A name widened over the number that makes it a user name, as in "anna_berg_1234"."""
+    tail = HANDLE_AFTER.match(scene.text, end, end + 20)
+    return (
+        (start, tail.end())
+        if tail and " " not in scene.text[start:end] and scene.text[start:end].isascii()
+        else (start, end)
+    )
