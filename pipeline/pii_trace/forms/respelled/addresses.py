@@ -1,63 +1,56 @@
 """Read an address as generic words and identifying parts, and group an address with its parts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import regex
 
-from pii_trace.forms.folding import fold, fold_word
-from pii_trace.forms.respelled.calendars import locale_of
-from pii_trace.forms.respelled.words import JOINING, LETTER, any_of, entries, pattern, tables, words
+from pii_trace.forms.folding import fold
+from pii_trace.forms.respelled.address_words import countries, generic_words, regions, split_address
+from pii_trace.forms.scripts import has_case
 
-Kind = Literal["name", "number", "code", "region", "country", "street", "unit", "filler"]
-IDENTIFYING: tuple[Kind, ...] = ("name", "number", "code")
+Kind = Literal["street_name", "name", "number", "code", "region", "country", "street", "unit", "filler"]
+NAMES: tuple[Kind, ...] = ("street_name", "name")
+IDENTIFYING: tuple[Kind, ...] = (*NAMES, "number", "code", "region")
 
-WORD = pattern(
-    rf"\d{{2,3}}-\d{{3,4}}(?![\d-])|\d{{4,5}}-\d{{3}}(?!\d)|\d++"  # postcodes with a hyphen are one number
-    rf"|{LETTER}++|[[{JOINING}]&&[\p{{L}}\p{{M}}]]++|\p{{N}}"
-)
 # Case endings of Slavic and Greek names, so that "Różana" and "Różanej" share a key.
-ENDING = regex.compile(r"(?<=\p{L}{4})(?:ego|ej|ou|em|ом|ого|ои|еи|[aeiouyаеиоуыюяіαηιου]{1,2}σ?)$")
+ENDING = regex.compile(r"(?<=\p{L}{4})(?:ego|ej|em|ом|ого|[aeiouyаеиоуыюяіαηιου]{1,2}σ?)$")
 INFLECTED = frozenset({"pl", "cs", "sk", "ru", "uk", "el"})
 ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
+BEFORE_ZIP_CODE = regex.compile(r"[\s,]{1,4}\d{5}(?!\d)")
+JOINT = regex.compile(r"\.? ?|['-]")
 
 
 class Token(NamedTuple):
     start: int
     end: int
-    kind: Kind
-    key: str  # the same for "Street" and "St", and for all cases of a name
     word: str  # folded
-
-
-class Region(NamedTuple):
-    spelling: int
-    row: list[list[str]]
-    key: str
+    kind: Kind
+    is_joined: bool  # no comma or line break parts it from the token before
+    key: str = ""  # the same for "Street" and "St", and for all cases of a name
 
 
 @lru_cache(maxsize=16384)
 def read_address(text: str, language: str) -> tuple[Token, ...]:
     folded = fold(text, escapes=False)
-    places = list(_split(folded.text, language))
-    kinds = [_kind(folded.text, start, end, language) for start, end in places]
-    for index, kind in enumerate(kinds):
-        # "Court Street", "Jordan Road", "rue de France": the word is this street's name.
-        start, end = places[index]
-        word, is_close = folded.text[start:end], folded.text[end : end + 1] == " "
-        names_street = (
-            kinds[index + 1 : index + 2] == ["street"] and is_close and "name" not in kinds[index - 1 : index]
-        )
-        if kind in ("street", "region", "country") and names_street and len(word) > 3:
-            kinds[index] = "name"
-    if not {*IDENTIFYING, "region"}.intersection(kinds) and "country" not in kinds:
-        kinds = ["name" if kind != "filler" else "code" for kind in kinds]
-    return tuple(
-        Token(*folded.source(start, end), kind, _key(folded.text[start:end], kind, language), folded.text[start:end])
-        for (start, end), kind in zip(places, kinds, strict=True)
-    )
+    tokens: list[Token] = []
+    cursor = 0
+    for start, end in split_address(folded.text, language):
+        place = folded.source(start, end)
+        kind = _kind(folded.text, start, end, text[slice(*place)], language)
+        is_joined = bool(tokens and JOINT.fullmatch(folded.text, cursor, start))
+        tokens.append(Token(*place, folded.text[start:end], kind, is_joined))
+        cursor = end
+    for index, token in enumerate(tokens):
+        if _is_name_after_all(tokens, index):
+            tokens[index] = token._replace(kind="name")
+    if not any(token.kind in (*IDENTIFYING, "country") for token in tokens):
+        tokens = [token._replace(kind="name") for token in tokens]
+    for index in _street_names(tokens):
+        tokens[index] = tokens[index]._replace(kind="street_name")
+    return tuple(token._replace(key=_key(token, language)) for token in tokens)
 
 
 def group_addresses(texts: Sequence[str], language: str) -> list[list[str]]:
@@ -66,7 +59,7 @@ def group_addresses(texts: Sequence[str], language: str) -> list[list[str]]:
     holders: dict[str, list[frozenset[str]]] = defaultdict(list)
     roots: dict[frozenset[str], frozenset[str]] = {}
     for own in sorted(dict.fromkeys(parts.values()), key=len, reverse=True):
-        candidates = min((holders[part] for part in sorted(own)), key=len)
+        candidates = min((holders[part] for part in own), key=len)
         roots[own] = next((whole for whole in candidates if own <= whole), own)
         if roots[own] is own:
             for part in own:
@@ -81,108 +74,66 @@ def stem(word: str, language: str) -> str:
     return ENDING.sub("", word) if language in INFLECTED else word
 
 
-@cache
-def generic_words() -> dict[str, tuple[Kind, str]]:
-    """The kind and the key of each folded spelling. Where languages disagree, the earlier table wins."""
-    generic: dict[str, tuple[Kind, str]] = {}
-    lists: tuple[tuple[Kind, str], ...] = (("street", "streets"), ("unit", "units"), ("filler", "fillers"))
-    for table in tables("addresses").values():
-        for kind, name in lists:
-            for entry in entries(table.get(name, "")):
-                for spelling in entry:
-                    generic.setdefault(fold_word(spelling), (kind, fold_word(entry[0])))
-    return generic
-
-
-@cache
-def regions() -> dict[str, Region]:
-    rows = [entries(row) for table in tables("addresses").values() for row in table.get("regions", ())]
-    return {
-        fold_word(spelling): Region(index, row, fold_word(entry[0]))
-        for row in rows
-        for entry in row
-        for index, spelling in enumerate(entry)
-    }
-
-
-@cache
-def countries(language: str) -> frozenset[str]:
-    territories = [locale_of(code).territories for code in (language, "en")]
-    names = {fold_word(name) for table in territories for code, name in table.items() if code.isalpha()}
-    return frozenset(names) | words("addresses", "countries")
-
-
 def _parts(text: str, language: str) -> frozenset[str]:
     tokens = read_address(text, language)
-    keys = frozenset(token.key for token in tokens if token.kind in (*IDENTIFYING, "region"))
+    keys = frozenset(token.key for token in tokens if token.kind in IDENTIFYING)
     return keys or frozenset({" ".join(token.key for token in tokens) or text})
 
 
-def _split(text: str, language: str) -> Iterator[tuple[int, int]]:
-    """Words and numbers, with joined generic words apart, and the words of "New York" together."""
-    found = list(WORD.finditer(text))
-    taken = 0
-    for index, word in enumerate(found):
-        if word.start() < taken:
-            continue
-        phrases = (text[word.start() : last.end()] for last in reversed(found[index : index + 3]))
-        known = (generic_words(), regions(), countries(language))
-        if phrase := next((phrase for phrase in phrases if any(phrase in table for table in known)), None):
-            taken = word.start() + len(phrase)
-            yield word.start(), taken
-        else:
-            after_number = text[word.start() - 1 : word.start()].isdecimal()
-            yield from ((word.start() + a, word.start() + b) for a, b in _split_word(word[0], after_number))
-
-
-def _split_word(word: str, after_number: bool) -> Iterator[tuple[int, int]]:
-    at_end, unspaced = _joined_patterns()
-    if regex.match(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]", word):
-        cursor = 0
-        for part in unspaced.finditer(word):
-            # A name of one character ("港区") is rare, so "市川市" starts with a name, unless a number precedes it.
-            is_name = part.start() == cursor == 0 and len(part[0]) == 1 and not after_number
-            if not is_name:
-                yield from [(cursor, part.start())] * (part.start() > cursor)
-                yield part.span()
-                cursor = part.end()
-        yield from [(cursor, len(word))] * (cursor < len(word))
-    elif suffix := at_end.search(word):
-        yield from ((0, suffix.start()), suffix.span())
-    else:
-        yield 0, len(word)
-
-
-@cache
-def _joined_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
-    suffixes = words("addresses", "suffixes")
-    return pattern(rf"(?<=\p{{L}}{{3}}|\p{{Hangul}}){any_of(suffixes)}$"), pattern(any_of([*suffixes, *regions()]))
-
-
-def _kind(text: str, start: int, end: int, language: str) -> Kind:
-    word, before = text[start:end], text[max(0, start - 2) : start]
+def _kind(text: str, start: int, end: int, written: str, language: str) -> Kind:
+    word, after_number = text[start:end], text[start - 1 : start].isdecimal()
     if word[0].isdecimal():
         return "number"
-    after_number = before[-1:].isdecimal()
-    if word in ORDINAL_ENDINGS and after_number:
+    if after_number and (word in ORDINAL_ENDINGS or written in "ºª"):
         return "filler"
-    is_short = len(word) <= 2 and regex.match(pattern(LETTER), word)
+    is_short = len(word) <= 2 and has_case(word)
     if is_short and (after_number or (text[end : end + 1].isdecimal() and word.isascii())):
         return "code"  # "4B", "SW1A"
     # "CT" and "IN" are states only where a state goes: before a ZIP code, or last after a comma.
-    is_placed = regex.match(r"[\s,]+\d{5}(?!\d)", text, pos=end) or (end == len(text) and before in (", ", ""))
-    if word in regions() and (not is_short or is_placed):
+    is_last = end == len(text) and (start == 0 or text.endswith(", ", 0, start))
+    if word in regions() and (not is_short or is_last or BEFORE_ZIP_CODE.match(text, end)):
         return "region"
-    if word in generic_words():
-        return generic_words()[word][0]
+    if generic := generic_words(language).get(word):
+        return generic.kind
     if word in countries(language):
         return "country"
-    return "code" if is_short else "name"
+    return "code" if is_short and (len(word) == 1 or written.isupper()) else "name"
 
 
-def _key(word: str, kind: Kind, language: str) -> str:
-    if kind == "region":
-        return "@" + regions()[word].key
-    if kind in ("street", "unit"):
-        return generic_words()[word][1]
-    return stem(word, language) if kind == "name" else word.replace("-", "")
+def _is_name_after_all(tokens: list[Token], index: int) -> bool:
+    """The first word of "Court Street", "Jordan Road", "New York, NY", "Lebanon, Ohio" and "Largo, Florida"."""
+    token, following = tokens[index], tokens[index + 1 : index + 2]
+    if token.kind not in ("street", "region", "country") or len(token.word) < 4:
+        return False
+    joined = [other.kind for other in following if other.is_joined]
+    after_name = token.is_joined and tokens[index - 1].kind in ("name", "filler", "code")
+    if token.kind == "street":
+        return not after_name and joined in (["street"], [])
+    after_street = token.is_joined and tokens[index - 1].kind == "street" and index == 1
+    return after_street or joined == ["street"] or (token.word.isascii() and [t.kind for t in following] == ["region"])
+
+
+def _street_names(tokens: list[Token]) -> list[int]:
+    """The names joined to a word such as "Street": those before it if there are any, or else those after it."""
+    found: list[int] = []
+    for index, token in enumerate(tokens):
+        if token.kind != "street":
+            continue
+        first = last = index
+        while tokens[first].is_joined and tokens[first - 1].kind == "name":
+            first -= 1
+        # Thai, Hebrew and Russian put the kind of street first, and often nothing between it and the town.
+        if first == index or (not token.word.isascii() and tokens[index - 1].end < token.start):
+            first = index
+            while last + 1 < len(tokens) and tokens[last + 1].is_joined and tokens[last + 1].kind in ("name", "filler"):
+                last += 1
+        found += [other for other in range(first, last + 1) if tokens[other].kind == "name"]
+    return found
+
+
+def _key(token: Token, language: str) -> str:
+    if token.kind == "region":
+        return "@" + regions()[token.word].spellings[0]
+    if token.kind in ("street", "unit"):
+        return generic_words(language)[token.word].key
+    return stem(token.word, language) if token.kind in NAMES else token.word.replace("-", "")

@@ -149,7 +149,7 @@ def _needles(key: str, value: Value, language: str) -> list[str]:
         ends = [key[4:], key[-10:], key[-10:].lstrip("0"), key[-8:]]
     elif value.label != "secret" and (prefixed := regex.fullmatch(r"\p{L}++(\d++)", key)):
         ends = [prefixed[1]]
-    return [key, *(end for end in ends if len(end) >= SHORTEST_WITH_TAIL)]
+    return [key, *(end for end in ends if len(end) >= SHORTEST_ANYWHERE + (value.label == "private_phone"))]
 
 
 def _is_spacing(found: str, length: int, value: Value, is_spoken: bool) -> bool:

@@ -26,6 +26,9 @@ class DateIndex:
                     self.certain[keys[0]] = value
                 if keys[0].year is None:
                     self.yearless[keys[0]] = value
+        for day in self.possible:  # once its year is known, the same day of other years is another date
+            if day.year is not None:
+                self.yearless.pop(day._replace(year=None), None)
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:
         for written in read_dates(text, self.language) if self.likely else ():

@@ -65,9 +65,9 @@ def read_dates(text: str, language: str, day_first: bool = False, is_marked: boo
             orders = [("second", "first"), ("first", "second")]
             if language == "en" and not day_first and "." not in match[0]:
                 orders.reverse()
-        readings = {day: Reading(day, order) for order in orders if (day := _day(match, order, language))}
+        readings = [Reading(day, order) for order in orders if (day := _day(match, order, language))]
         if readings:
-            yield WrittenDate(match, tuple(readings.values()))
+            yield WrittenDate(match, tuple(readings[:1] if readings[0].day == readings[-1].day else readings))
 
 
 def writes_day_first(dates: Sequence[str], language: str) -> bool:
@@ -143,7 +143,7 @@ def _pattern(language: str, is_marked: bool) -> regex.Pattern[str]:
         layouts += [
             rf"{year}{padded}(?=\d{{4,6}}$)(?P<time>\d+)",
             rf"{year}[/.-]{month}",
-            rf"{month}[/.-](?:{year}|(?P<year>3[2-9]|[4-9]\d))",
+            rf"{month}[/.-](?:{year}|(?P<year>3[2-9]|[4-9]\d)(?! ?[ap]\.?m))",
             r"(?P<first>[0-3]?\d)[/.-](?P<second>[0-3]?\d)(?![:\d]| ?[ap]\.?m)",
             rf"(?P<year>\d\d){padded}",
             east_year,

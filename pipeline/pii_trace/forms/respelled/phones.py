@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import phonenumbers
+from babel.core import get_global
 from phonenumbers import PhoneNumber
 
 from pii_trace.forms.respelled.codes import read_code
@@ -19,8 +20,7 @@ def read_phone(text: str, language: str) -> PhoneNumber | None:
         return _likeliest(
             [phone_number(code.country_code, digits) for digits in (code.key, "0" + code.key)], strict=False
         )
-    regions = tables("numbers").get(language, tables("numbers")["en"])["regions"].split()
-    countries = [phonenumbers.country_code_for_region(region) for region in regions]
+    countries = [phonenumbers.country_code_for_region(region) for region in regions_of(language)]
     # North America has no trunk zero, so a number that had one is from elsewhere.
     had_zero = next((int(character) for character in text[: code.tail[0].start] if character.isdecimal()), None) == 0
     readings = [
@@ -32,6 +32,14 @@ def read_phone(text: str, language: str) -> PhoneNumber | None:
     if language == "en" and not had_zero and len(code.key) == 10:
         return phone_number(1, code.key)  # invented North American numbers are often valid somewhere else
     return _likeliest(readings, strict=True)
+
+
+def regions_of(language: str) -> list[str]:
+    """Where the language is spoken, likeliest first."""
+    if language in tables("numbers"):
+        return str(tables("numbers")[language]["regions"]).split()
+    region = get_global("likely_subtags").get(language, "").rpartition("_")[2]
+    return [region if region in phonenumbers.SUPPORTED_REGIONS else "US"]
 
 
 def subscriber_digits(number: PhoneNumber) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled import group_respelled
+from pii_trace.forms.respelled.codes import TAIL
 from pii_trace.forms.respelled.dates import writes_day_first
 from pii_trace.forms.respelled.networks import only_address
 from pii_trace.records import Label
@@ -35,11 +36,11 @@ def _draw_group(label: Label, forms: list[str], draw: Draw) -> list[str]:
         # A date has one value for each attempt. The other kinds are random, and their pools should widen slowly.
         attempt = draw.attempt + (retry if label == "private_date" else retry // 4)
         values = _draw(label, forms, replace(draw, attempt=attempt))
-        if all(map(_replaces, values, forms)) and len(group_respelled(label, values, draw.language)) == 1:
+        replaced = [_replaces(value, form, label) for value, form in zip(values, forms, strict=True)]
+        if all(replaced) and len(group_respelled(label, values, draw.language)) == 1:
             return values
     return [
-        value if _replaces(value, form) else same_shape(form, draw.rng)
-        for value, form in zip(values, forms, strict=True)
+        value if ok else same_shape(form, draw.rng) for value, form, ok in zip(values, forms, replaced, strict=True)
     ]
 
 
@@ -55,6 +56,7 @@ def _draw(label: Label, forms: list[str], draw: Draw) -> list[str]:
     return draw_code(label, forms, draw)
 
 
-def _replaces(value: str, form: str) -> bool:
-    """It differs, and a bare JSON number is still one."""
-    return fold_word(value) != fold_word(form) and bool(JSON_NUMBER.fullmatch(value) or not JSON_NUMBER.fullmatch(form))
+def _replaces(value: str, form: str, label: Label) -> bool:
+    """It differs, and a bare JSON number is still one. But the last digits of 555-0147 have to start with zero."""
+    may_lead_with_zero = not JSON_NUMBER.fullmatch(form) or (label == "private_phone" and len(form) == TAIL)
+    return fold_word(value) != fold_word(form) and (may_lead_with_zero or JSON_NUMBER.fullmatch(value) is not None)

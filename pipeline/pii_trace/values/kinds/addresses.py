@@ -8,15 +8,20 @@ from itertools import pairwise
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.respelled.addresses import ORDINAL_ENDINGS, Token, read_address, regions
+from pii_trace.forms.respelled.address_words import regions
+from pii_trace.forms.respelled.addresses import IDENTIFYING, NAMES, ORDINAL_ENDINGS, Token, read_address
 from pii_trace.forms.respelled.calendars import locale_of
+from pii_trace.forms.scripts import cased_like, language_for, script_of
 from pii_trace.values.kinds.draw import Draw
-from pii_trace.values.kinds.shapes import cased, ordinal_ending, same_shape, script_of, styled
+from pii_trace.values.kinds.shapes import ordinal_ending, same_shape, styled
 from pii_trace.values.kinds.spelling import Patch, patched
 from pii_trace.values.kinds.tables import table
 
+Address = Sequence[Token]
+
 COORDINATE = regex.compile(r"(?<![\d.])\d{1,3}(?=\.\d{3}|°)")
 COUNTRIES = ("AR", "AT", "AU", "BE", "CA", "CL", "DK", "FI", "IE", "KE", "MA", "NO", "PE", "PT", "SE", "UY")
+TRIES = 20
 CROWDED = 6  # attempts, after which names are made up letter by letter
 
 
@@ -24,114 +29,83 @@ def draw_address(forms: Sequence[str], draw: Draw) -> list[str]:
     addresses = [read_address(form, draw.language) for form in forms]
     if not all(addresses):
         return [same_shape(forms[0], draw.rng)] * len(forms)
-    followers = _followers(forms, addresses)
-    streets = {token.key for tokens in addresses for token in _street_names(tokens)}
-    taken = {token.word for tokens in addresses for token in tokens}
-    drawn: dict[str, str] = {}
-    for form, tokens in zip(forms, addresses, strict=True):
-        is_only_country = all(token.kind not in ("name", "number", "code", "region") for token in tokens)
-        for token in tokens:
-            is_replaced = token.kind in ("name", "number", "code", "region") or (
-                is_only_country and token.kind == "country"
-            )
-            if is_replaced and token.key not in drawn and token.key not in followers:
-                candidates = (_draw_part(token, form, token.key in streets, draw) for _ in range(CROWDED * 3))
-                drawn[token.key] = next((new for new in candidates if fold_word(new) not in taken), None) or same_shape(
-                    token.word, draw.rng
-                )
-                taken.add(fold_word(drawn[token.key]))
-    return [
-        patched(form, _patches(form, tokens, drawn, followers)) for form, tokens in zip(forms, addresses, strict=True)
-    ]
+    # A part is drawn once, for its fullest mention. The later words of a name are drawn as nothing.
+    drawn = dict.fromkeys(_followers(addresses), "")
+    taken = {token.word for address in addresses for token in address}
+    for form, address in sorted(zip(forms, addresses, strict=True), key=lambda pair: -len(pair[1])):
+        for token in _replaced(address):
+            for _ in range(TRIES if token.key not in drawn else 0):
+                drawn[token.key] = _draw_part(token, form, draw)
+                if fold_word(drawn[token.key]) not in taken:
+                    break
+            taken.add(fold_word(drawn[token.key]))
+    return [patched(form, _patches(form, address, drawn)) for form, address in zip(forms, addresses, strict=True)]
 
 
-def _followers(forms: Sequence[str], addresses: Sequence[Sequence[Token]]) -> set[str]:
-    """The later words of names such as "San Luis Obispo", which no form writes apart. One new name stands for all."""
+def _replaced(address: Address) -> list[Token]:
+    """The country stays, unless it is all there is."""
+    return [token for token in address if token.kind in IDENTIFYING] or [t for t in address if t.kind == "country"]
+
+
+def _followers(addresses: Sequence[Address]) -> list[str]:
+    """The later words of names such as "San Luis Obispo", which no form writes apart."""
     before: dict[str, set[str | None]] = defaultdict(set)
-    after: dict[str, set[str | None]] = defaultdict(set)
-    for form, tokens in zip(forms, addresses, strict=True):
-        for left, right in pairwise([None, *tokens, None]):
-            is_joined = left and right and left.kind == right.kind == "name" and form[left.end : right.start] in " -'"
-            if left:
-                after[left.key].add(right.key if right and is_joined else None)
-            if right:
-                before[right.key].add(left.key if left and is_joined else None)
-    return {
-        key
-        for key, (leader, *others) in ((key, list(leaders)) for key, leaders in before.items())
-        if leader and not others and after[leader] == {key}
-    }
+    after: dict[str | None, set[str | None]] = defaultdict(set)
+    for address in addresses:
+        for left, right in pairwise([None, *address, None]):
+            left_key, right_key = (token.key if token else None for token in (left, right))
+            is_one_name = left and right and right.is_joined and left.kind == right.kind and left.kind in NAMES
+            after[left_key].add(right_key if is_one_name else None)
+            before[right_key or ""].add(left_key if is_one_name else None)
+    return [key for key, (leader, *others) in before.items() if leader and not others and after[leader] == {key}]
 
 
-def _street_names(tokens: Sequence[Token]) -> Iterator[Token]:
-    """The names next to a word such as "Street": before it if there is one, or else after it."""
-    words = [token for token in tokens if token.kind != "filler"]
-    for index, token in enumerate(words):
-        if token.kind == "street":
-            for step in (-1, 1):
-                end = index + step
-                while 0 <= end < len(words) and words[end].kind == "name":
-                    end += step
-                if end != index + step:
-                    yield from words[min(index, end) + 1 : max(index, end)]
-                    if step < 0 and words[index - 1].word.isascii() and words[index - 1].end >= token.start - 1:
-                        break
-
-
-def _draw_part(token: Token, form: str, is_street: bool, draw: Draw) -> str:
+def _draw_part(token: Token, form: str, draw: Draw) -> str:
+    language, rng = language_for(token.word, draw.language), draw.rng
     if token.kind == "region":
-        return draw.rng.choice(regions()[token.word].row)[0]
+        return rng.choice(regions()[token.word].peers)[0]
     if token.kind == "country":
-        return str(locale_of("en" if token.word.isascii() else draw.language).territories[draw.rng.choice(COUNTRIES)])
-    if token.kind == "number" and COORDINATE.match(form, token.start) and int(token.key) <= 180:
-        return str(draw.rng.randint(91, 179) if int(token.key) > 90 else draw.rng.randint(1, 69))
-    if token.kind == "number" and len(token.word) == 1:
-        return draw.rng.choice("123456789")
-    names = _names_in(script_of(token.word[0]), draw.language) if token.kind == "name" else None
-    if names is None or draw.attempt >= CROWDED:
-        return same_shape(token.word, draw.rng)
-    return (
-        _pick(names["streets"], draw.rng)
-        if is_street
-        else _pick(names["stems"], draw.rng) + _pick(names["endings"], draw.rng)
-    )
-
-
-def _names_in(script: str, language: str) -> dict[str, str] | None:
-    """The language's place names, or else those of the first language in that script."""
-    places = table("places")
-    if script in ("HIRAGANA", "KATAKANA"):
-        script, language = "CJK", "ja"
-    candidates = (places[code] for code in (language, *places) if code in places)
-    return next((names for names in candidates if script_of(names["streets"][0]) == script), None)
+        return str(locale_of(language).territories[rng.choice(COUNTRIES)])
+    if token.kind == "number":
+        if COORDINATE.match(form, token.start) and int(token.key) <= 180:
+            return str(rng.randint(91, 179) if int(token.key) > 90 else rng.randint(1, 69))
+        return same_shape(token.key, rng) if len(token.key) > 1 else rng.choice("123456789")
+    names = table("places").get(language, table("places")["en"] if script_of(token.word) == "LATIN" else None)
+    if token.kind == "code" or names is None or draw.attempt >= CROWDED:
+        return same_shape(form[token.start : token.end], rng)
+    if token.kind == "street_name":
+        return _pick(names["streets"], rng)
+    return _pick(names["stems"], rng) + _pick(names["endings"], rng)
 
 
 def _pick(listing: str, rng: random.Random) -> str:
     return rng.choice(listing.split()).replace("_", " ")
 
 
-def _patches(form: str, tokens: Sequence[Token], drawn: dict[str, str], followers: set[str]) -> Iterator[Patch]:
-    for previous, token in zip([None, *tokens], tokens, strict=False):
+def _patches(form: str, address: Address, drawn: dict[str, str]) -> Iterator[Patch]:
+    replaced = set(_replaced(address))
+    previous = address[0]
+    street_end = None  # of a "rue" that only "de la" has followed so far
+    for token in address:
         old = form[token.start : token.end]
-        if previous and token.key in followers:
-            yield previous.end, token.end, ""
-        elif previous and previous.kind == "number" and previous.end == token.start and token.word in ORDINAL_ENDINGS:
-            yield token.start, token.end, cased(ordinal_ending(int(drawn[previous.key][-2:].lstrip("-"))), old)
-        elif token.key in drawn and token.kind not in ("street", "unit", "filler"):
-            yield token.start, token.end, _written(drawn[token.key], token, old)
+        if token in replaced:
+            new = _written(drawn[token.key], token, old)
+            # New street names take no article.
+            start = street_end + 1 if street_end and token.kind == "street_name" and previous.kind == "filler" else None
+            yield (start or token.start) if new else previous.end, token.end, new
+        elif previous.kind == "number" and previous.end == token.start and token.word in ORDINAL_ENDINGS:
+            yield token.start, token.end, cased_like(old, ordinal_ending(int(drawn[previous.key][-2:])))
+        street_end = token.end if token.kind == "street" else street_end if token.kind == "filler" else None
+        previous = token
 
 
 def _written(new: str, token: Token, old: str) -> str:
     if token.kind == "region":
-        region = regions()[fold_word(new)]
-        spellings = next(entry for entry in region.row if entry[0] == new)
-        name = spellings[min(regions()[token.word].spelling, len(spellings) - 1)]
-        return name.lower() if old.islower() else name.upper() if old.isupper() else name
+        spellings = regions()[fold_word(new)].spellings
+        new = spellings[min(regions()[token.word].written, len(spellings) - 1)]
     if token.kind == "number":
-        digits = new.replace("-", "")
+        digits = [styled(digit, old[0]) for digit in new]
         if "-" in token.word:
-            digits = (
-                f"{digits[: token.word.index('-')]}{old[token.word.index('-') :][:1]}{digits[token.word.index('-') :]}"
-            )
-        return "".join(styled(digit, old[0]) if digit.isdecimal() else digit for digit in digits)
-    return new.upper() if token.kind == "code" and old.isupper() else cased(new, old)
+            digits.insert(token.word.index("-"), regex.sub(r"\d", "", old))
+        return "".join(digits)
+    return new.upper() if token.kind == "code" and old.isupper() else cased_like(old, new)

@@ -7,7 +7,6 @@ from datetime import date, timedelta
 import regex
 from babel.dates import format_date
 
-from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.calendars import (
     ERAS,
     HAN_DAYS,
@@ -30,7 +29,7 @@ from pii_trace.forms.respelled.dates import (
 from pii_trace.values.kinds.day_shift import completed, moved
 from pii_trace.values.kinds.draw import Draw
 from pii_trace.values.kinds.loose_dates import loose_patches, says_when
-from pii_trace.values.kinds.shapes import cased, ordinal_ending, styled_number
+from pii_trace.values.kinds.shapes import in_case_of, ordinal_ending, styled_number
 from pii_trace.values.kinds.spelling import Patch, patched
 
 TO_HAN = str.maketrans("0123456789", HAN_DIGITS)
@@ -39,9 +38,7 @@ TO_HAN = str.maketrans("0123456789", HAN_DIGITS)
 def draw_date(forms: Sequence[str], draw: Draw) -> list[str]:
     marks = [read_marked(form, draw.language, draw.day_first) for form in forms]
     if not any(mark.dates or says_when(mark) for mark in marks):
-        return [
-            cased(_any_date(random.Random(seed), draw.language), form) for seed in [draw.rng.random()] for form in forms
-        ]
+        return [_any_date(draw.rng, draw.language)] * len(forms)
     # A value that was turned down leaves the common offset, by whole weeks so that weekdays still agree.
     shift = draw.day_shift - 7 * draw.rng.randint(draw.attempt, 60 * draw.attempt**2)
     single = [mark.dates[0] for mark in marks if len(mark.dates) == 1]
@@ -91,12 +88,7 @@ def _patches(form: str, mark: MarkedDates, written: WrittenDate, reading: Readin
         if match[group]:
             start, end = mark.folded.source(*match.span(group))
             old = form[start:end]
-            yield start, end, styled_number(text, old) if text.isdecimal() else _in_style(text, old)
-
-
-def _in_style(text: str, old: str) -> str:
-    """Greek capitals lose their accents."""
-    return cased(fold_word(text) if old.isupper() and regex.match(r"\p{Greek}", old) else text, old)
+            yield start, end, styled_number(text, old) if text.isdecimal() else in_case_of(old, text)
 
 
 def _year(old: str, year: int, in_era: bool) -> str:

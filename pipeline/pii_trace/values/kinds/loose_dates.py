@@ -9,7 +9,7 @@ import regex
 from pii_trace.forms.respelled.calendars import weekday_names
 from pii_trace.forms.respelled.dates import MarkedDates
 from pii_trace.forms.respelled.words import WORD_END, any_of, pattern, words
-from pii_trace.values.kinds.shapes import cased, ordinal_ending, same_shape, styled_number
+from pii_trace.values.kinds.shapes import in_case_of, ordinal_ending, same_shape, styled_number
 from pii_trace.values.kinds.spelling import Patch
 
 # A number is replaced by one of its own bracket, so that a month, an hour, a day or a minute stays one.
@@ -33,7 +33,7 @@ def loose_patches(form: str, mark: MarkedDates, shift: int, seed: float) -> Iter
         if piece["weekday"]:
             name = weekday_names(mark.language)[piece[0]][0]
             days = shift if mark.dates or shift % 7 else rng.randint(1, 6)
-            yield start, end, cased(name.names[(name.position + days) % 7], old)
+            yield start, end, in_case_of(old, name.names[(name.position + days) % 7])
         elif piece["number"] or (piece["time"] and not mark.dates):
             yield start, end, regex.sub(r"(\d+)(st|nd|rd|th|s\b)?", lambda n, rng=rng: _number(n, shift, rng), old)
         elif piece["word"] and piece[0] not in words("dates", "words") | words("dates", "links"):

@@ -8,8 +8,8 @@ import phonenumbers
 import regex
 from phonenumbers import PhoneNumber, is_valid_number, national_significant_number, number_type
 
-from pii_trace.forms.respelled.codes import HIDDEN, completeness, read_code
-from pii_trace.forms.respelled.phones import phone_number, read_phone
+from pii_trace.forms.respelled.codes import completeness, read_code
+from pii_trace.forms.respelled.phones import phone_number, read_phone, regions_of
 from pii_trace.values.kinds.draw import Draw
 from pii_trace.values.kinds.shapes import same_shape
 from pii_trace.values.kinds.spelling import respell
@@ -23,8 +23,8 @@ CROWDED = 4  # attempts, after which any of the country's ranges will do; after 
 def draw_phone(forms: Sequence[str], draw: Draw) -> list[str]:
     codes = [read_code(form, "private_phone", draw.language) for form in forms]
     key = max((code.key for code in codes), key=completeness)
-    if not key.strip(HIDDEN):
-        return [same_shape(forms[0], draw.rng)] * len(forms)
+    if not any(map(str.isdecimal, key)):
+        return [_any_number(draw)] * len(forms)
     # The form with a country code knows best.
     ranked = sorted(zip(codes, forms, strict=True), key=lambda pair: (not pair[0].country_code, -len(pair[0].key)))
     if number := read_phone(ranked[0][1], draw.language):
@@ -37,6 +37,14 @@ def draw_phone(forms: Sequence[str], draw: Draw) -> list[str]:
         new_key = key[:kept] + same_shape(key[kept:], draw.rng)
     seed = draw.rng.random()
     return [respell(form, code, new_key, draw.language, seed) for form, code in zip(forms, codes, strict=True)]
+
+
+def _any_number(draw: Draw) -> str:
+    """For a mark without a digit that we can read."""
+    example = phonenumbers.example_number_for_type(regions_of(draw.language)[0], phonenumbers.PhoneNumberType.MOBILE)
+    assert example
+    number = phone_number(example.country_code, _draw_number(example, draw))
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
 
 
 def _draw_number(number: PhoneNumber, draw: Draw) -> str:
@@ -78,8 +86,8 @@ def _mobile_start(country: int) -> str:
 def _plausible(number: PhoneNumber, rng: random.Random) -> str:
     """A valid number of the same type, which keeps as few leading digits as that allows."""
     digits, kind = national_significant_number(number), number_type(number)
-    for kept in (1, 2, 3, 4) if is_valid_number(number) else ():
-        for _ in range(TRIES // 4):
+    for kept in (2, 3, 4) if is_valid_number(number) else ():
+        for _ in range(TRIES // 3):
             drawn = _filled(digits[:kept].ljust(len(digits), "x"), rng)
             if number_type(phone_number(number.country_code, drawn)) == kind:
                 return drawn

@@ -6,6 +6,8 @@ from functools import cache
 
 import regex
 
+from pii_trace.forms.scripts import cased_like, script_of
+
 # A letter is replaced by another of its row, so that words stay pronounceable and plates stay plates.
 ALPHABETS = (
     "aeiou",
@@ -31,6 +33,7 @@ ALPHABETS = (
 )
 SYMBOLS = "!#%*+@~"  # none of them ends a string, a field or a cell
 EMOJI = "🌲🌵🍀🍋🍒🐝🐢🐬🎈🎲🔔🚲"
+COMMON_LETTERS = 30  # a Unicode block starts with its alphabet, and ends with rare and obsolete letters
 FULL_WIDTH = 0xFEE0
 SIGNIFICANT = regex.compile(r"[\p{L}\p{M}\p{N}]")
 JSON_NUMBER = regex.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?")
@@ -78,20 +81,13 @@ def styled_number(digits: str, like: str) -> str:
     return "".join(styled(digit, like[0]) for digit in digits)
 
 
-def cased(word: str, like: str) -> str:
-    """The word in capitals, in lower case or with a capital, as `like` is."""
-    if like.isupper() and len(like) > 1:
-        return word.upper()
-    return word.lower() if like.islower() else word[:1].upper() + word[1:]
+def in_case_of(old: str, word: str) -> str:
+    """A word of any case, in capitals, in lower case or with a capital, as `old` is."""
+    return cased_like(old, word[:1].upper() + word[1:])
 
 
 def ordinal_ending(number: int) -> str:
     return "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-
-
-def script_of(character: str) -> str:
-    """The first word of its Unicode name: LATIN, CYRILLIC, CJK, HANGUL."""
-    return unicodedata.name(character, "").partition(" ")[0]
 
 
 @cache
@@ -113,7 +109,7 @@ def _letters_like(letter: str) -> str:
         and other.casefold() != plain.casefold()
         and not unicodedata.decomposition(other)
     ]
-    return "".join(others) or ALPHABETS[1]
+    return "".join(others[:COMMON_LETTERS]) or ALPHABETS[1]
 
 
 def _other_symbols(text: str, rng: random.Random) -> str:

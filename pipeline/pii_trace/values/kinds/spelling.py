@@ -7,7 +7,7 @@ from itertools import groupby
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.codes import Code, Symbol
 from pii_trace.forms.respelled.spoken import digit_words
-from pii_trace.values.kinds.shapes import cased, same_shape, styled
+from pii_trace.values.kinds.shapes import in_case_of, same_shape, styled
 
 Patch = tuple[int, int, str]
 
@@ -36,5 +36,5 @@ def respell(form: str, code: Code, key: str, language: str, seed: float) -> str:
 
 def _written(old: str, pairs: Sequence[tuple[Symbol, str]], words: Sequence[str]) -> str:
     if pairs[0][0].spoken and all(new.isdecimal() for _, new in pairs):
-        return cased(" ".join(words[int(new)] for _, new in pairs), old)
+        return in_case_of(old, " ".join(words[int(new)] for _, new in pairs))
     return "".join(styled(new, old[0]) for _, new in pairs)
