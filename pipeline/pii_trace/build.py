@@ -1,8 +1,8 @@
 """`pii-trace build`, as a function."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -35,9 +35,7 @@ def build(inputs: Sequence[Path | str], out: Path | str, config: Config = DEFAUL
         for name, host in hosts.items():
             err.print(f"{name} at {host} will receive {_what_is_sent(name, config)}.")
         llm.preflight(config.models, config.llm, run.private / "llm")
-        if not _inside_a_flow():
-            warm = ("pii_trace.refresh",)
-            stack.enter_context(prefect_server(run.private / "prefect", config.run.prefect_api_url, warm))
+        stack.enter_context(prefect_server(run.private / "prefect", config.run.prefect_api_url, _import_stages))
         runner = stack.enter_context(_task_runner(run))
         load_flow("build_flow.py:build_dataset").with_options(task_runner=runner)(str(run.root))
         return run.summary()
@@ -61,13 +59,13 @@ def estimate(inputs: Sequence[Path | str], config: Config) -> tuple[int, dict[st
     return count, usage
 
 
+def _import_stages() -> None:
+    import_module("pii_trace.refresh")
+    import_module("pii_trace.gates.presidio").recognizers()
+
+
 def _what_is_sent(name: str, config: Config) -> str:
     return "source text" if name in config.annotators else "source text without the marked values"
-
-
-def _inside_a_flow() -> bool:
-    context = sys.modules.get("prefect.context")
-    return bool(context and context.FlowRunContext.get())
 
 
 @contextmanager

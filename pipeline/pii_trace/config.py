@@ -1,16 +1,15 @@
 """The settings of a build, from a TOML file and command-line options."""
 
-import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from pii_trace.errors import UsageError
 from pii_trace.llm.settings import LLMSettings, is_llm
 from pii_trace.readers.options import ReadOptions
 from pii_trace.release.settings import ReleaseSettings
-from pii_trace.settings import Settings
+from pii_trace.settings import Settings, read_toml, validated
 
 LLM_NAMES = "openai:MODEL, anthropic:MODEL or transformers:MODEL"
 
@@ -84,7 +83,7 @@ class Config(Settings):
     def _known_paraphraser(cls, name: str | None) -> str | None:
         if name is not None and not is_llm(name):
             raise ValueError(f"'{name}' is no LLM; use {LLM_NAMES}")
-        return name
+        return name and check_detector_name(name)
 
     @field_validator("auditor")
     @classmethod
@@ -95,7 +94,11 @@ class Config(Settings):
 
 
 def check_detector_name(name: str) -> str:
-    if name in ("rules", "local", "labels") or is_llm(name) or (name.startswith("hf:") and name[3:].strip()):
+    """The name, with a model's folder made absolute: a run is opened from other directories too."""
+    kind, _, model = name.partition(":")
+    if kind in ("hf", "transformers") and model.strip():
+        return f"{kind}:{Path(model).resolve()}" if Path(model).is_dir() else name
+    if name in ("rules", "local", "labels") or is_llm(name):
         return name
     raise ValueError(f"'{name}' is unknown; use rules, local, labels, hf:MODEL, {LLM_NAMES}")
 
@@ -104,7 +107,7 @@ def load_config(path: Path | None = None, llm: str | None = None, overrides: dic
     """The settings of a TOML file, then `llm` in every role, then `overrides`, nested like the file."""
     if llm is not None and not is_llm(llm):
         raise UsageError(f"--llm: '{llm}' is no LLM; use {LLM_NAMES}.")
-    settings = _read_toml(path) if path else {}
+    settings = read_toml(path) if path else {}
     if llm:
         annotators = settings.get("annotators", ["local"])
         annotators = [*annotators, llm] if isinstance(annotators, list) else annotators
@@ -112,21 +115,4 @@ def load_config(path: Path | None = None, llm: str | None = None, overrides: dic
     for name, value in (overrides or {}).items():
         table = settings.get(name)
         settings[name] = table | value if isinstance(value, dict) and isinstance(table, dict) else value
-    try:
-        return Config.model_validate(settings)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = ".".join(str(part) for part in problem["loc"])
-        cause = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise UsageError(f"Setting {name}: {cause.removeprefix('Value error, ')}.") from None
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"Cannot read the config {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"The config {path} is not UTF-8. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"The config {path} is not valid TOML: {error}.") from None
+    return validated(Config, settings)

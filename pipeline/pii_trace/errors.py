@@ -1,7 +1,11 @@
 """Errors whose message is safe to print: it never quotes a conversation."""
 
 import traceback
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class PiiTraceError(Exception):
@@ -25,3 +29,12 @@ def describe_safely(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-3:]
     where = " < ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in reversed(frames))
     return f"{type(error).__name__} at {where}"
+
+
+def safely(work: Callable[[], T]) -> T:
+    """Call `work`, and let only a safe description of its failure out: Prefect stores the exceptions that it sees."""
+    try:
+        return work()
+    except Exception as error:
+        safe = (UsageError if isinstance(error, UsageError) else PiiTraceError)(describe_safely(error))
+    raise safe  # outside the handler, so that the original is not even its context

@@ -10,7 +10,7 @@ from pii_trace.distinctive import distinctive_key
 from pii_trace.errors import describe_safely
 from pii_trace.known import known_in
 from pii_trace.language import is_structured
-from pii_trace.marks import covered_by, mark, occurrences, with_edits
+from pii_trace.marks import covered_by, mark, occurrences, relevant, with_edits
 from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome
 from pii_trace.records import Conversation, Released, ReleasedSpan, Span, Value
 from pii_trace.release.splits import links_of
@@ -27,6 +27,7 @@ def finish(
     run: Run, draft: Draft, edits: Edits = NO_EDITS, audit: Audit | None = None, known: Sequence[Value] | None = None
 ) -> Outcome:
     """Build one record. `known` are the values of other conversations that occur in it; by default they are sought."""
+    edits = relevant(edits, draft)
     try:
         outcome = _build(run, draft, edits, known_in(run, draft) if known is None else known)
     except (OSError, ImportError):  # the machine's fault, not the record's
@@ -38,8 +39,9 @@ def finish(
     findings = [*draft.failures, *outcome.findings, *_open_flags(audit, draft, outcome, edits)]
     if edits.pulled_back:
         findings.append(Finding("pulled_back"))
-    if edits.approved:
-        findings = [finding for finding in findings if finding.reason not in APPROVABLE]
+    findings = [
+        each for each in findings if not (each.reason in APPROVABLE and (each.reason, each.text) in edits.approved)
+    ]
     status = "dropped" if edits.dropped else "held" if findings else "released"
     return replace(outcome, status=status, findings=tuple(findings))
 
@@ -47,7 +49,7 @@ def finish(
 def _build(run: Run, draft: Draft, edits: Edits, known: Sequence[Value]) -> Outcome:
     working = with_edits(draft.working, edits)
     own = [*with_edits(draft.source, edits).values(), *edits.marked]
-    extra = [*edits.marked, *(value for value in known if value.text not in edits.harmless)]
+    extra = [*edits.marked, *(value for value in known if not _is_harmless(value, edits))]
     # The stages before left the spans spread and linked.
     marked = mark(working, extra, edits) if extra or edits.harmless else working
     repairs = 0
@@ -80,6 +82,10 @@ def _build(run: Run, draft: Draft, edits: Edits, known: Sequence[Value]) -> Outc
         _distinctive(own),
         links_of(source, run.secret),
     )
+
+
+def _is_harmless(known: Value, edits: Edits) -> bool:
+    return any(distinctive_key(Value(text, known.label)) == distinctive_key(known) for text in edits.harmless)
 
 
 def _record(draft: Draft, marked: Conversation, drawn: Sequence[str]) -> Released:

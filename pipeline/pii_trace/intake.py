@@ -24,7 +24,7 @@ class Intake:
     basis: str  # a digest of the inputs and limit that were read
     duplicates: int
     skipped: dict[str, int]
-    positions: list[str]
+    notes: list[str]
 
 
 def intake_of(run: Run) -> Intake:
@@ -56,7 +56,7 @@ def read_inputs(run: Run) -> None:
     for shard, drafts in enumerate(_sharded(new_drafts(), config), start=len(shards)):
         run.path(shard, "source").parent.mkdir(parents=True, exist_ok=True)
         write_lines(run.path(shard, "source"), drafts)
-    write_bytes(run.private / "intake.json", to_json(Intake(basis, duplicates, dict(tally.skipped), tally.positions)))
+    write_bytes(run.private / "intake.json", to_json(Intake(basis, duplicates, dict(tally.skipped), tally.notes())))
 
 
 def key_of(run: Run, conversation: Conversation) -> str:
@@ -64,10 +64,7 @@ def key_of(run: Run, conversation: Conversation) -> str:
 
 
 def _sharded(drafts: Iterable[Draft], config: Config) -> Iterator[list[Draft]]:
-    if any(map(is_embedded_model, config.annotators)):
-        most_characters = MODEL_SHARD_CHARACTERS
-    else:
-        most_characters = SHARD_CHARACTERS
+    most_characters = MODEL_SHARD_CHARACTERS if any(map(is_embedded_model, config.annotators)) else SHARD_CHARACTERS
     if config.uses_batches:
         most_characters = BATCH_SHARD_CHARACTERS
     shard: list[Draft] = []

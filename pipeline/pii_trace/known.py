@@ -14,8 +14,6 @@ from pii_trace.records import Value
 from pii_trace.review.decisions import load_decisions
 from pii_trace.store import Run
 
-__all__ = ["distinctive_key"]
-
 # A name counts as a public figure's, marked by mistake, only on all of this evidence together.
 PUBLIC_SIGHTINGS = 20  # conversations in which no annotator marked it
 PUBLIC_RATIO = 20  # such conversations for each in which one did

@@ -8,10 +8,18 @@ import regex
 from pii_trace.records import Conversation, Turn
 
 SAMPLE_CHARACTERS = 1000
+COMMON = "de fr it es pt nl pl cs vi uk el he ar hi bn th zh ja ko"
+# In log odds. A few words, half of them names, are otherwise taken for a language that is rare in chats.
+HEAD_START = dict.fromkeys(COMMON.split(), 5) | {"ru": 8, "en": 12}
 NOT_PROSE = regex.compile(r"```.*?(?:```|$)|(?<!\S)[^\s@/_=\d{}]*+[@/_=\d{}]\S*+", regex.DOTALL)
 STRUCTURE = regex.compile(
-    r"""```|"\s?:\s?["\[{\d]|</\w+>|^\|.*\|\s*?$|^(?:[^,;\t\n]{0,40}+[,;\t]){2,30}+[^,;\t\n]{0,40}+\n(?:[^,;\t\n]{0,40}+[,;\t]){2}""",
-    regex.MULTILINE,
+    r"""```                        # a code block
+    | "\s?:\s?["\[{\d]             # JSON
+    | </\w+>                       # XML or HTML
+    | ^\|.*\|[ \r]*$               # a Markdown table
+    | ^(?:[^,;\t\n]{0,40}+[,;\t](?![ ])){2}.*\n(?:[^,;\t\n]{0,40}+[,;\t](?![ ])){2}  # two rows of CSV
+    """,
+    regex.MULTILINE | regex.VERBOSE,
 )
 
 
@@ -26,7 +34,11 @@ def text_language(text: str) -> str:
     prose = NOT_PROSE.sub(" ", text)
     # Scripts without spaces lose whole sentences to one digit, so the raw text is the better sample then.
     sample = prose if len(prose) * 3 > len(text) else text
-    return str(py3langid.classify(sample[: 2 * SAMPLE_CHARACTERS])[0]) if regex.search(r"\p{L}", sample) else "und"
+    if not regex.search(r"\p{L}", sample):
+        return "und"
+    # Three-letter codes are mostly varieties, such as Wu or Egyptian Arabic, whose main language serves better here.
+    scores = {code: score for code, score in py3langid.rank(sample[: 2 * SAMPLE_CHARACTERS]) if len(code) == 2}
+    return str(max(scores, key=lambda code: scores[code] + HEAD_START.get(code, 0)))
 
 
 def is_structured(turns: Sequence[Turn]) -> bool:

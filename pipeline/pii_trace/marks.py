@@ -9,7 +9,7 @@ import regex
 
 from pii_trace.annotate.spread import spread
 from pii_trace.entities import link
-from pii_trace.outcomes import Edits
+from pii_trace.outcomes import Draft, Edits
 from pii_trace.records import Conversation, Span, Turn, Value
 
 
@@ -30,6 +30,14 @@ def covered_by(texts: Iterable[str], turns: Sequence[Turn]) -> Callable[[int, in
     return lambda turn, start, end: (
         (count := bisect_right(starts, (turn, start))) > 0 and reach[count - 1] >= (turn, end)
     )
+
+
+def relevant(edits: Edits, draft: Draft) -> Edits:
+    """Without the texts that were called harmless everywhere and do not occur here."""
+    if not edits.harmless:
+        return edits
+    turns = (*draft.source.turns, *draft.working.turns)
+    return replace(edits, harmless=tuple(text for text in edits.harmless if any(occurrences(text, turns))))
 
 
 def with_edits(conversation: Conversation, edits: Edits) -> Conversation:

@@ -85,7 +85,7 @@ class Edits:
     marked: tuple[Value, ...] = ()  # replace these in all their forms; marking a marked text relabels it
     harmless: tuple[str, ...] = ()  # leave these as they are, and raise no finding on them
     redraws: int = 0
-    approved: bool = False
+    approved: tuple[tuple[Reason, str], ...] = ()  # the reason and text of each finding that the reviewer saw
     pulled_back: bool = False
     dropped: bool = False
 
@@ -108,5 +108,5 @@ class Outcome:
     findings: tuple[Finding, ...] = ()
     repairs: int = 0
     distinctive: tuple[Value, ...] = ()  # marked here, and to be replaced in every other conversation too
-    links: tuple[int, ...] = ()  # records that share a link share a split
+    links: tuple[int, ...] = ()  # what ties it to other records, for the splits: see release/links.py
     basis: str = ""  # a digest of all that went in, so that unchanged records are not built again

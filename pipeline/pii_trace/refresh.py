@@ -18,16 +18,21 @@ def refresh(run: Run) -> Summary:
         if run.unfinished.exists():
             raise UsageError(f"The build in {run.root} is not finished. Run it again: it applies the decisions too.")
         run = Run(run.root)  # a build may have changed the settings since they were read
-        version, shards = load_decisions(run).version, run.shards()
-        for shard in shards:
-            finish_shard(run, shard)
-        known.index_values(run)
-        for shard in shards:
-            known.search_shard(run, shard)
-        known.list_public_names(run)
-        for shard in shards:
-            finish_shard(run, shard)
-        return write_results(run, version, run.summary().timings)
+        return rebuild(run, run.summary().timings)
+
+
+def rebuild(run: Run, timings: dict[str, float]) -> Summary:
+    """The flow's stages from drafts to release, less the audit. A decision should not wait for a Prefect server."""
+    version, shards = load_decisions(run).version, run.shards()
+    for shard in shards:
+        finish_shard(run, shard)
+    known.index_values(run)
+    for shard in shards:
+        known.search_shard(run, shard)
+    known.list_public_names(run)
+    for shard in shards:
+        finish_shard(run, shard)
+    return write_results(run, version, timings)
 
 
 def refresh_if_behind(run: Run) -> None:

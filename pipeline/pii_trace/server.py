@@ -4,7 +4,7 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,11 +41,17 @@ def load_flow(entrypoint: str) -> Any:
 
 
 @contextmanager
-def prefect_server(home: Path, api_url: str | None = None, preload: tuple[str, ...] = ()) -> Iterator[None]:
+def prefect_server(
+    home: Path, api_url: str | None = None, meanwhile: Callable[[], None] | None = None
+) -> Iterator[None]:
     """Point Prefect at `api_url`, or at a new loopback server whose state lives in `home`.
 
-    The modules named in `preload` are imported while the server starts.
+    `meanwhile` is called while the server starts. Within a flow run, such as a deployment's, its server is kept.
     """
+    context = sys.modules.get("prefect.context")
+    if context and context.FlowRunContext.get():
+        yield
+        return
     with ExitStack() as stack:
         settings = dict(CLIENT_SETTINGS)
         if api_url:
@@ -55,8 +61,8 @@ def prefect_server(home: Path, api_url: str | None = None, preload: tuple[str, .
         # Workers inherit the environment. A proxy must not see the loopback traffic.
         no_proxy = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
         stack.enter_context(patch.dict(os.environ, settings, no_proxy=no_proxy))
-        for module in preload:
-            __import__(module)
+        if meanwhile:
+            meanwhile()
 
         from prefect.client.orchestration import get_client
         from prefect.context import SettingsContext, get_settings_context

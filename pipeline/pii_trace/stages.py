@@ -15,6 +15,7 @@ from pii_trace.files import read_lines, to_json, write_bytes, write_lines
 from pii_trace.finish import finish
 from pii_trace.known import known_in_shard
 from pii_trace.language import language_of
+from pii_trace.marks import relevant
 from pii_trace.outcomes import Audit, Draft
 from pii_trace.paraphrase import paraphrase
 from pii_trace.records import Conversation, Detection
@@ -60,7 +61,8 @@ def finish_shard(run: Run, shard: int) -> None:
     earlier = {each.key: each for each in run.outcomes(shard)} if run.path(shard, "outcomes").exists() else {}
     outcomes, tally = [], ShardTally(basis)
     for draft in run.drafts(shard):
-        edits, audit, values = decisions.edits_for(draft.key), audits.get(draft.key), known.get(draft.key, ())
+        edits = relevant(decisions.edits_for(draft.key), draft)
+        audit, values = audits.get(draft.key), known.get(draft.key, ())
         # A draft changes only when a failed one is retried, and an audit without findings changes nothing.
         digest = run.digest(draft.failures, edits, audit.findings if audit else (), values).hex()[:16]
         outcome = earlier.get(draft.key)

@@ -34,7 +34,7 @@ def summarize(run: Run) -> Summary:
         skipped=sum(intake.skipped.values()),
         reasons=dict((total.reasons + Counter(duplicate=intake.duplicates)).most_common()),
         skipped_reasons=intake.skipped,
-        skipped_positions=intake.positions,
+        input_notes=intake.notes,
         repaired=counts["repaired"],
         labels={label: total.labels[label] for label in LABELS if total.labels[label]},
         annotators=list(config.annotators),

@@ -1,4 +1,4 @@
-"""What a run did, in counts. Nothing here is private."""
+"""What a run did, in counts. It quotes no conversation."""
 
 from pydantic import BaseModel
 
@@ -30,7 +30,7 @@ class Summary(BaseModel):
     skipped: int = 0  # never read as a conversation, so not part of `read`
     reasons: dict[str, int] = {}  # for each held or dropped record, its first reason
     skipped_reasons: dict[str, int] = {}
-    skipped_positions: list[str] = []
+    input_notes: list[str] = []  # what the readers left out, with file names and positions
     repaired: int = 0
     labels: dict[Label, int] = {}  # released spans
     splits: dict[str, int] = {}

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from loky import ProcessPoolExecutor
 
-from pii_trace.errors import PiiTraceError, describe_safely
+from pii_trace.errors import safely
 from pii_trace.store import Run
 
 T = TypeVar("T")
@@ -21,14 +21,9 @@ _pools: dict[Path, ProcessPoolExecutor] = {}
 
 def call(stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
     """Call `stage(run, *arguments)`; if `pooled`, in one of the processes that `process_pool` started for this run."""
-    try:
-        if pooled and root in _pools:
-            result: T = _pools[root].submit(call, stage, root, *arguments).result()
-            return result
-        return stage(Run(root), *arguments)
-    except Exception as error:
-        safe = (type(error) if isinstance(error, PiiTraceError) else PiiTraceError)(describe_safely(error))
-    raise safe  # outside the handler, so that the original is not even its context: Prefect stores exceptions
+    if pooled and root in _pools:
+        return safely(_pools[root].submit(call, stage, root, *arguments).result)
+    return safely(lambda: stage(Run(root), *arguments))
 
 
 @contextmanager

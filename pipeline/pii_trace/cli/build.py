@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pii_trace.cli import options
+from pii_trace.cli.interrupt import stopping_promptly
+from pii_trace.errors import UsageError
 
 if TYPE_CHECKING:
     from pii_trace.summary import Summary
@@ -28,7 +30,7 @@ def build(
         str | None,
         typer.Option(
             metavar="MODEL",
-            help="Annotate (beside local), paraphrase and audit with openai:MODEL, anthropic:MODEL or transformers:MODEL.",
+            help="Annotate, paraphrase and audit with openai:MODEL, anthropic:MODEL or transformers:MODEL.",
             rich_help_panel=LLMS,
         ),
     ] = None,
@@ -60,6 +62,7 @@ def build(
     from pii_trace.config import load_config
     from pii_trace.console import out as console
     from pii_trace.display import describe_usage
+    from pii_trace.llm import is_llm
 
     overrides = _given(
         annotators=None if annotators is None else [name.strip() for name in annotators.split(",")],
@@ -68,8 +71,12 @@ def build(
         input=options.input_settings(context.params),
     )
     settings = load_config(config, llm, overrides)
+    if (base_url or batch or max_cost is not None) and not any(map(is_llm, settings.models)):
+        raise UsageError("--base-url, --batch and --max-cost need a language model: add --llm MODEL.")
     if not dry_run:
-        _show(api.build(inputs, out, settings), out)
+        with stopping_promptly():
+            summary = api.build(inputs, out, settings)
+        _show(summary, out)
         return
     count, usage = api.estimate(inputs, settings)
     console.print(
@@ -111,7 +118,7 @@ def _show(summary: "Summary", run: Path) -> None:
         table.add_row(label, f"{count:,}", agreed)
     out.print(table)
 
-    lines = [f"Malformed: {position}" for position in summary.skipped_positions]
+    lines = list(summary.input_notes)
     lines += [f"{name}: {describe_usage(usage)}" for name, usage in summary.tokens.items()]
     if summary.wording_kept is not None:
         lines.append(f"Source wording that remains: {summary.wording_kept:.0%}.")

@@ -109,10 +109,8 @@ def _windows(trigger: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
 
 def _ascii(source: str, folded: str) -> str:
     """Presidio's word boundaries fail next to underscores and in scripts without spaces, so those become spaces."""
-    if source.isascii() and len(source) == len(folded):
-        text = source  # wallet checksums need the case
-    else:
-        text = re.sub(r"[^\x00-\x7f]", " ", folded).upper()
+    plain = source.isascii() and len(source) == len(folded)  # then keep the case, which wallet checksums need
+    text = source if plain else re.sub(r"[^\x00-\x7f]", " ", folded).upper()
     return text if "@" in text else text.replace("_", " ")
 
 
