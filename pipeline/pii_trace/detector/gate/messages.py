@@ -1,0 +1,95 @@
+"""Reach every text in OpenAI-style messages, and refuse whatever else could carry personal data."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from pii_trace.detector.gate.policy import Message
+from pii_trace.errors import PiiTraceError
+from pii_trace.records import Role
+
+ROLES: dict[str, Role] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "assistant",
+    "tool": "tool",
+    "function": "tool",
+}
+TEXTS = {"content", "text", "refusal", "reasoning", "reasoning_content", "arguments", "input"}
+# The fields that each object may have, by the field that holds it. Any other must be empty.
+FIELDS = {
+    "message": {"role", "name", "content", "refusal", "reasoning", "reasoning_content"}
+    | {"tool_calls", "tool_call_id", "function_call"},
+    "content": {"type", "text", "refusal", "cache_control"},
+    "cache_control": {"type", "ttl"},
+    "tool_calls": {"id", "index", "type", "function", "custom"},
+    "function": {"name", "arguments"},
+    "function_call": {"name", "arguments"},
+    "custom": {"name", "input"},
+}
+FIELD_NAME = re.compile(r"[a-z_]{1,30}")
+TYPES = ("text", "input_text", "output_text", "refusal", "function", "custom", "ephemeral")
+# The protocol breaks if these change, so they pass as they are, but only in a shape that leaves no room for prose.
+CODES = {"role", "id", "tool_call_id", "name", "ttl", "index"}
+CODE = re.compile(r"[A-Za-z0-9_.:-]{1,128}")
+
+Rewrite = Callable[[Role, str], str]
+
+
+class UncheckableError(PiiTraceError):
+    """A message holds something other than text."""
+
+
+def as_dicts(messages: Iterable[Any]) -> list[Message]:
+    """Dictionaries, also for the SDK's own message objects."""
+    if isinstance(messages, str | Mapping):
+        raise UncheckableError('Expected a list of messages, such as [{"role": "user", "content": "..."}].')
+    dicts = [each.model_dump(exclude_none=True) if isinstance(each, BaseModel) else each for each in messages]
+    for number, message in enumerate(dicts):
+        if not isinstance(message, Mapping) or str(message.get("role")) not in ROLES:
+            raise UncheckableError(f"Message {number} has no known role.")
+    return [dict(message) for message in dicts]
+
+
+def rewrite_checked(messages: list[Message], rewrite: Rewrite) -> list[Message]:
+    """Copies with each text rewritten, in reading order."""
+
+    def visit(key: str, value: Any, number: int) -> Any:
+        if isinstance(value, BaseModel):
+            value = value.model_dump(exclude_none=True)
+        if key in TEXTS and isinstance(value, str):
+            return rewrite(ROLES[messages[number]["role"]], value)
+        if key in FIELDS and isinstance(value, list | tuple):
+            return [visit(key, each, number) for each in value]
+        if key in FIELDS and isinstance(value, Mapping):
+            for name in value.keys() - FIELDS[key]:
+                if value[name] not in (None, []) or not FIELD_NAME.fullmatch(name):
+                    raise _uncheckable(number, name)
+            return {name: visit(name, each, number) for name, each in value.items()}
+        is_code = key in CODES and isinstance(value, str | int) and CODE.fullmatch(str(value))
+        if is_code or value in (None, []) or (key == "type" and value in TYPES):
+            return value
+        raise _uncheckable(number, str(value) if key == "type" else key)
+
+    return [visit("message", message, number) for number, message in enumerate(messages)]
+
+
+def rewrite_reply(reply: Any, rewrite: Callable[[str], str], key: str = "content") -> Any:
+    """A copy of a text, or of a message as a dictionary or an SDK object, with each text rewritten."""
+    if isinstance(reply, str):
+        return rewrite(reply) if key in TEXTS else reply
+    if isinstance(reply, list):
+        return [rewrite_reply(each, rewrite, key) for each in reply]
+    if isinstance(reply, dict):
+        return {name: rewrite_reply(each, rewrite, name) for name, each in reply.items()}
+    if isinstance(reply, BaseModel):
+        return reply.model_copy(update=rewrite_reply({name: each for name, each in reply if each}, rewrite))
+    return reply
+
+
+def _uncheckable(number: int, name: str) -> UncheckableError:
+    what = f"`{name}`" if FIELD_NAME.fullmatch(name) else "a field"
+    return UncheckableError(f"Message {number} has {what}, which cannot be checked.")

@@ -1,0 +1,39 @@
+"""Mask the identifiers in one text, for good."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from pii_trace.annotate.spread import spread
+from pii_trace.detector.gate.masks import Masks
+from pii_trace.detector.gate.passages import plain_passage
+from pii_trace.detector.gate.scan import resolve, scan
+from pii_trace.errors import UsageError
+from pii_trace.language import text_language
+from pii_trace.records import LABELS, Conversation, Detector, Turn
+
+
+def redact(text: str, detector: str | Detector = "local", keep: Collection[str] = ()) -> str:
+    """Replace every form of each identifier by a mask such as `[PERSON_1]`, but for the labels in `keep`."""
+    if unknown := sorted(set(keep) - set(LABELS)):
+        raise UsageError(f"{unknown[0]!r} is not a label. The labels are {', '.join(LABELS)}.")
+    detect, passage, language = resolve(detector), plain_passage(text), text_language(text[:10_000])
+    conversation = Conversation("", (Turn("user", text),), language)
+    found = passage.clip(span for span in scan(detect, conversation).spans if span.label not in keep)
+    spans = tuple(passage.clip(spread(replace(conversation, spans=tuple(found))).spans))
+
+    masks = Masks()
+    masks.reserve(text)
+    masks.add(replace(conversation, spans=spans).values(), language)
+    return passage.rewritten((span.start, span.end, masks.of_entity(text[span.start : span.end])) for span in spans)
+
+
+def redact_bytes(content: bytes, detector: str | Detector = "local", keep: Collection[str] = ()) -> bytes:
+    """Everything but the identifiers stays byte for byte: line ends, a byte-order mark, a missing last newline."""
+    not_text = UsageError("The input is not UTF-8 text, so it cannot be checked. Convert it first, with iconv for one.")
+    if b"\0" in content:  # UTF-16 can pass for UTF-8, with a NUL between the letters of every identifier
+        raise not_text
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        raise not_text from None
+    return redact(text, detector, keep).encode()

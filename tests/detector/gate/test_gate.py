@@ -1,0 +1,274 @@
+import base64
+import json
+from copy import deepcopy
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pii_trace.detector.gate import Gate, KeptLocalError, Policy
+from pii_trace.errors import UsageError
+from pii_trace.records import Detection, Span
+
+EMAIL, CARD = "mira.olsted@post.test", "5425 2334 3010 9903"
+
+
+def finding(sensitive=None, **values):
+    """A detector that marks only the first occurrence of each value, as a real one may miss the repeats."""
+
+    def detect(conversations):
+        [conversation] = conversations
+        detect.read.append(sum(len(turn.text) for turn in conversation.turns))
+        spans = []
+        for index, turn in enumerate(conversation.turns):
+            for text in [text for text in unseen if text in turn.text]:
+                spans.append(Span(index, turn.text.index(text), turn.text.index(text) + len(text), unseen.pop(text)))
+        return [Detection(tuple(spans), sensitive)]
+
+    detect.read, unseen = [], {text: label for label, texts in values.items() for text in texts}
+    return detect
+
+
+def people(*names, **options):
+    return Gate(detector=finding(private_person=names), language="en", **options)
+
+
+def talk(*texts):
+    return [{"role": "assistant" if index % 2 else "user", "content": text} for index, text in enumerate(texts)]
+
+
+def sent(gate, *texts):
+    return [message["content"] for message in gate.protect(talk(*texts))]
+
+
+def call(arguments):
+    function = {"name": "book", "arguments": arguments}
+    return {
+        "role": "assistant",
+        "content": None,
+        "tool_calls": [{"id": "call_1", "type": "function", "function": function}],
+    }
+
+
+def test_masks_hold_over_a_growing_conversation_and_cover_other_forms():
+    gate = people("Ilka Brenn", "Jon Sarre")
+    assert sent(gate, "I'm Ilka Brenn.") == ["I'm [PERSON_1]."]
+    later = sent(gate, "I'm Ilka Brenn.", "Hello.", "Now add Jon Sarre, keep Ilka Brenn. Sign it ILKA BRENN, or Ilka.")
+    assert later[2] == "Now add [PERSON_2], keep [PERSON_1]. Sign it [PERSON_1.2], or [PERSON_1.3]."
+    assert gate.restore("[PERSON_1.3] and [PERSON_2], not [PERSON_9]") == "Ilka and Jon Sarre, not [PERSON_9]"
+    assert sent(gate, "Only Jon Sarre now.") == ["Only [PERSON_2] now."]
+
+
+def test_a_value_that_is_recognised_late_is_masked_in_earlier_turns_too():
+    gate = people("Ilka Brenn", "Tavish Orrel")
+    first = "Ilka Brenn here, about Orrel. " + "Some more. " * 40
+    assert "Orrel" in sent(gate, first)[0]
+    assert "Orrel" not in "".join(sent(gate, first, "Who?", "My friend Tavish Orrel."))
+
+
+def test_a_new_turn_costs_the_detector_only_that_turn_and_a_little_context():
+    detector = finding(private_person=["Ilka Brenn"])
+    gate, texts = Gate(detector=detector), []
+    for number in range(20):
+        texts.append(f"Ilka Brenn, part {number:02}. ".ljust(1000, "."))
+        assert "Brenn" not in "".join(sent(gate, *texts))
+    sent(gate, *texts)
+    assert detector.read == [1000] + [1300] * 19
+
+
+def test_the_question_before_an_answer_is_its_context():
+    def detect(conversations):
+        turns = conversations[0].turns
+        answers = [index for index in range(1, len(turns)) if turns[index - 1].text.endswith("PIN?")]
+        return [Detection(tuple(Span(index, 0, 4, "secret") for index in answers))]
+
+    gate = Gate(detector=detect)
+    sent(gate, "I am locked out.", "What is your PIN?")
+    assert sent(gate, "I am locked out.", "What is your PIN?", "4821")[2] == "[SECRET_1]"
+
+
+@pytest.mark.parametrize("kept", ["restored", "as the model wrote it", "as it was sent"])
+def test_a_reply_goes_back_with_the_masks_that_the_model_wrote(kept):
+    gate, reply = people("Li"), "The [PERSON_1]s are x[PERSON_1]x."
+    [masked] = sent(gate, "I am Li.")
+    history = (masked if kept == "as it was sent" else "I am Li.", gate.restore(reply) if kept == "restored" else reply)
+    assert sent(gate, *history, "Thanks.") == ["I am [PERSON_1].", reply, "Thanks."]
+
+
+def test_text_that_looks_like_a_mask_is_unharmed():
+    gate = people("Ilka Brenn", "PERSON_1")
+    first = "The form says [PERSON_1]. I'm Ilka Brenn."
+    assert sent(gate, first) == ["The form says [PERSON_1]. I'm [PERSON_2]."]
+    later = sent(gate, first, "Fine.", "Ilka Brenn is not [PERSON_2].")[2]
+    assert later == "[PERSON_2] is not [TEXT_1]."
+    assert gate.restore(f"{later} [PERSON_1]") == "Ilka Brenn is not [PERSON_2]. [PERSON_1]"
+
+
+PIECES = [
+    "Ilka Brenn",
+    "ILKA",
+    " ",
+    "\n",
+    '"',
+    "\\",
+    "[",
+    "]",
+    "[PERSON_1]",
+    "[PERSON_1.2]",
+    "[TEXT_1]",
+    "好",
+    "{",
+    "1",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=10).map("".join), min_size=1, max_size=3), st.integers(1, 9))
+def test_restoring_undoes_masking_however_the_stream_is_cut(texts, size):
+    gate, messages = people("Ilka Brenn"), []
+    for text in ["I am Ilka Brenn.", *texts]:
+        messages.append({"role": "user", "content": f"> {text}"})
+        masked = gate.protect(messages)[-1]["content"]
+        pieces = [masked[start : start + size] for start in range(0, len(masked), size)]
+        assert gate.restore(masked) == "".join(gate.restore_stream([None, *pieces])) == f"> {text}"
+
+
+def test_a_stream_is_held_back_only_for_the_beginning_of_a_mask():
+    gate = people("Ilka Brenn")
+    sent(gate, "Ilka Brenn")
+    pieces = ["See [the", " form], [PER", "SON_1", "]. [A"]
+    assert list(gate.restore_stream(pieces)) == ["See [the", " form], ", "Ilka Brenn. ", "[A"]
+
+
+def test_parts_tool_calls_and_names_are_masked_and_json_stays_valid():
+    detector = finding(private_person=["José Varnak"], secret=['p"w\\d 77'], account_number=["90817263"])
+    arguments = json.dumps({"who": "For\nJosé Varnak", "password": 'p"w\\d 77', "ids": [90817263, 1.5], "ok": "é"})
+    messages = [
+        {"role": "user", "name": "jvarnak", "content": [{"type": "text", "text": "I am José Varnak."}]},
+        call(arguments),
+        {"role": "tool", "tool_call_id": "call_1", "content": '{"José Varnak":  {"id": 90817263}}'},
+    ]
+    gate, before = Gate(detector=detector), deepcopy(messages)
+    masked = '{"who": "For\\n[PERSON_1]", "password": "[SECRET_1]", "ids": ["[ACCOUNT_1]", 1.5], "ok": "\\u00e9"}'
+    assert gate.protect(messages) == [
+        {"role": "user", "name": "speaker_1", "content": [{"type": "text", "text": "I am [PERSON_1]."}]},
+        call(masked),
+        {"role": "tool", "tool_call_id": "call_1", "content": '{"[PERSON_1]":  {"id": "[ACCOUNT_1]"}}'},
+    ]
+    assert messages == before
+    restored = gate.restore(call(masked))["tool_calls"][0]["function"]["arguments"]
+    assert json.loads(restored) == json.loads(arguments) | {"ids": ["90817263", 1.5]}
+    assert "".join(gate.restore_stream(masked, as_json=True)) == restored
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "https://photos.test/me.png"}}]}],
+        [{"role": "user", "content": [{"type": "input_audio", "input_audio": {"data": "AAAA"}}]}],
+        [{"role": "user", "content": [{"type": "file", "file": {"file_id": "file-1"}}]}],
+        [{"role": "user", "content": "Hi", "metadata": {"email": EMAIL}}],
+        [{"role": "user", "content": "Hi", EMAIL: "x"}],
+        [{"role": "user", "content": "Hi", EMAIL: None}],
+        [{"role": "user", "content": {"name": "Olsted", "id": 90817263}}],
+        [{"role": "user", "content": EMAIL.encode()}],
+        [{"role": "user", "content": 5425233430109903}],
+        [{"role": "tool", "content": "Done", "tool_call_id": EMAIL}],
+        [{"role": EMAIL, "content": "Hi"}],
+        [call({"name": "Olsted"})],
+        [EMAIL],
+        EMAIL,
+        None,
+    ],
+)
+def test_what_cannot_be_checked_does_not_pass(messages):
+    with pytest.raises(KeptLocalError) as raised:
+        people().protect(messages)
+    assert raised.value.verdict.messages is None
+    assert "olsted" not in str(raised.value).lower()
+
+
+def test_encoded_identifiers_and_files_are_masked_whole():
+    def encode(content):
+        return base64.b64encode(content).decode()
+
+    harmless = encode(b"Nothing to see in this one.")
+    text = f"{encode(encode(f'Write to {EMAIL} today'.encode()).encode())} {encode(b'%PDF-1.7' + bytes(99))} {harmless}"
+    assert sent(Gate(detector=finding(private_email=[EMAIL])), text) == [f"[EMAIL_1] [OTHER_1] {harmless}"]
+
+
+def crash(conversations):
+    raise ValueError(conversations[0].turns[0].text)
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        crash,
+        lambda conversations: [],
+        lambda conversations: [Detection(failure="refusal")],
+        lambda conversations: [Detection((Span(0, 0, 999, "secret"),))],
+        lambda conversations: [Detection((Span(7, 0, 1, "secret"),))],
+    ],
+)
+def test_if_detection_fails_nothing_passes_and_the_next_call_scans_again(broken):
+    detectors = iter([broken, finding(private_email=[EMAIL])])
+    gate = Gate(detector=lambda conversations: next(detectors)(conversations))
+    verdict = gate.check(talk(EMAIL))
+    assert (verdict.action, verdict.messages) == ("keep_local", None)
+    assert "Detection failed" in verdict.reason and "olsted" not in verdict.reason
+    assert sent(gate, EMAIL) == ["[EMAIL_1]"]
+
+
+def test_the_strictest_action_of_any_label_wins():
+    gate = Gate(Policy(labels={"private_email": "allow", "account_number": "keep_local"}), "rules")
+    assert gate.check(talk(f"Write to {EMAIL}.")).action == "allow"
+    assert gate.check(talk(f"Write to {EMAIL}, or call my mobile, +49 151 23456789.")).action == "mask"
+    verdict = gate.check(talk(f"My card is {CARD}, my mobile +49 151 23456789."))
+    assert (verdict.action, verdict.messages, verdict.values) == ("keep_local", None, ((CARD, "account_number"),))
+    assert "5425" not in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    ("labels", "action"), [({"private_url": "allow"}, "mask"), ({"secret": "keep_local"}, "keep_local")]
+)
+def test_a_value_inside_another_keeps_its_own_policy(labels, action):
+    url = "https://files.test/get?key=k7Qx9vTb2"
+    verdict = Gate(Policy(labels=labels), finding(private_url=[url], secret=["k7Qx9vTb2"])).check(talk(url))
+    assert verdict.action == action
+    assert "k7Qx9vTb2" not in str(verdict.messages)
+
+
+@pytest.mark.parametrize(("answer", "expected"), [(True, "I am Ilka Brenn."), ("mask", "I am [PERSON_1].")])
+def test_an_approval_is_asked_for_once(answer, expected):
+    asked = []
+    gate = people(
+        "Ilka Brenn", policy=Policy(default="ask"), ask=lambda verdict: asked.append(verdict.values) or answer
+    )
+    assert sent(gate, "I am Ilka Brenn.") == [expected]
+    assert sent(gate, "I am Ilka Brenn.", "Yes?", "I am Ilka Brenn.")[2] == expected
+    assert asked == [(("Ilka Brenn", "private_person"),)]
+
+
+@pytest.mark.parametrize("ask", [None, lambda verdict: False, lambda verdict: None, lambda verdict: "no"])
+def test_without_a_clear_yes_the_messages_stay(ask):
+    gate = people("Ilka Brenn", policy=Policy(default="ask"), ask=ask)
+    with pytest.raises(KeptLocalError, match="needs approval for private_person") as raised:
+        sent(gate, "I am Ilka Brenn.")
+    gate.answer(raised.value.verdict, True)
+    assert sent(gate, "I am Ilka Brenn.") == ["I am Ilka Brenn."]
+
+
+@pytest.mark.parametrize(("judged", "action"), [(True, "keep_local"), (None, "keep_local"), (False, "allow")])
+def test_a_sensitive_subject_stays_local_and_so_does_one_that_was_not_judged(judged, action):
+    assert Gate(Policy(sensitive="keep_local"), finding(judged)).check(talk("About my diagnosis")).action == action
+
+
+def test_approving_the_subject_still_masks_the_identifiers():
+    detector = finding(True, private_person=["Ilka Brenn"])
+    gate = Gate(Policy(sensitive="ask"), detector, ask=lambda verdict: verdict.sensitive)
+    assert sent(gate, "Ilka Brenn has asthma.") == ["[PERSON_1] has asthma."]
+
+
+def test_a_detector_that_finds_nothing_by_design_is_refused():
+    with pytest.raises(UsageError, match="would mask nothing"):
+        Gate(detector="labels")
