@@ -83,6 +83,7 @@ def test_a_flawed_turn_is_asked_again_and_then_holds_its_record(server, model, w
     [
         ("en", "That costs 1,200 dollars in all.", "The total comes to $1200."),
         ("en", "I need two more days for it.", "Give me 2 extra days to finish."),
+        ("en", "Others [24,66,70] have shown this", "Earlier work [24,66,70] demonstrates it"),
         ("en", "Can you help me out?", "Would you mind assisting?"),
         ("en", "Tell me more about Paris, please.", "What else is there to know about Paris?"),
         ("de", "Kannst du mir bei der Rechnung helfen?", "Ich bräuchte Unterstützung mit dieser Abrechnung."),
@@ -122,6 +123,7 @@ FIXED = [
     "name,city,score\n«person:Ann Berg»,Oslo,12",
     "- Passenger: «person:Ann Berg»\n- Cabin class: basic economy\n- Fare: $12.50",
     "def greet(name):\n    return f'hello to you {name}'",
+    '<?xml version="1.0"?><to kind="main">«person:Ann Berg»</to><note>call me back later</note>',
     "SELECT name, city FROM people;",
     "2026-03-01 10:00:00 ERROR could not open the file",
 ]

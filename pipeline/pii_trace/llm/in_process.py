@@ -3,7 +3,7 @@
 import asyncio
 import json
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -20,12 +20,7 @@ from pii_trace.llm.calls import Reply, Request, Tokens
 from pii_trace.llm.settings import ModelSettings
 
 RETRY_TEMPERATURE = 0.7  # the first try is greedy; a second greedy one would mostly repeat it
-PREFILL_TOKENS = 256  # at a time, so that a stop is noticed soon
-JSON_STYLE: Any = {
-    "whitespace_flexible": False,
-    "item_separator": ", ",
-    "key_separator": ": ",
-}
+JSON_STYLE: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 _generating = threading.Lock()  # one reply already keeps every core busy
 
@@ -45,31 +40,28 @@ class InProcessBackend:
             abandoned.set()
 
     def _generate(self, request: Request, abandoned: threading.Event) -> Reply:
-        with _generating, torch.inference_mode():
+        with _generating:
             loaded = _load(self.model)
+            loaded.abandoned = abandoned
             prompt = self._prompt(request)
             # With no reasoning to make room for, a reply far beyond the usual length is a model going in circles.
-            wanted = min(self.settings.max_output_tokens, 3 * request.expected_output + 256)
+            wanted = min(self.settings.max_output_tokens, 3 * request.expected_output + 128)
             room = min(wanted, loaded.context - len(prompt))
             if room < min(wanted, request.expected_output):
                 return Reply(failure="context overflow")
 
-            grammar = llguidance.LLMatcher.grammar_from_json_schema(json.dumps(request.schema), overrides=JSON_STYLE)
-            matcher = llguidance.LLMatcher(loaded.vocabulary, grammar, log_level=0)
-            sampler = torch.Generator().manual_seed(request.attempt)
-            past = transformers.DynamicCache(config=loaded.model.config)
-            unread, written = prompt, list[int]()
-            while len(written) < room and not matcher.is_stopped() and not abandoned.is_set():
-                chunk, unread = unread[:PREFILL_TOKENS], unread[PREFILL_TOKENS:]
-                ids = torch.tensor([chunk], device=loaded.model.device)
-                logits = loaded.model(ids, past_key_values=past, use_cache=True).logits[0, -1]
-                if not unread:
-                    unread = [_choose(logits.float().cpu(), matcher, sampler if request.attempt else None)]
-                    matcher.consume_tokens(unread)
-                    written += unread
-            complete = matcher.is_accepting() and not matcher.is_error()
-            text = loaded.vocabulary.decode_str([token for token in written if token != loaded.vocabulary.eos_token])
-            return Reply(text, Tokens(len(prompt), len(written)), None if complete else "truncated")
+            ids = torch.tensor([prompt], device=loaded.model.device)
+            end = loaded.vocabulary.eos_token
+            written = loaded.model.generate(
+                ids,
+                attention_mask=torch.ones_like(ids),
+                logits_processor=transformers.LogitsProcessorList([_Chooser(loaded.vocabulary, request)]),
+                max_new_tokens=room,
+                eos_token_id=end,
+                pad_token_id=end,
+            )[0, len(prompt) :].tolist()
+        text = loaded.vocabulary.decode_str([token for token in written if token != end])
+        return Reply(text, Tokens(len(prompt), len(written)), None if written[-1] == end else "truncated")
 
     def _prompt(self, request: Request) -> list[int]:
         messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}]
@@ -81,26 +73,44 @@ class InProcessBackend:
             return list(self.tokenizer.apply_chat_template(joined, **options))
 
 
-def _choose(logits: torch.Tensor, matcher: llguidance.LLMatcher, sampler: torch.Generator | None) -> int:
-    allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)[: len(logits)]
-    logits = logits.masked_fill(allowed == 0, -torch.inf)
-    if sampler is None:
-        return int(logits.argmax())
-    return int(torch.multinomial((logits / RETRY_TEMPERATURE).softmax(-1), 1, generator=sampler))
+class _Chooser(transformers.LogitsProcessor):
+    """Picks each token among those that the schema allows, with its own seed, so that runs repeat."""
+
+    def __init__(self, vocabulary: llguidance.LLTokenizer, request: Request) -> None:
+        grammar = llguidance.LLMatcher.grammar_from_json_schema(json.dumps(request.schema), overrides=JSON_STYLE)
+        self.matcher = llguidance.LLMatcher(vocabulary, grammar, log_level=0)
+        self.sampler = torch.Generator().manual_seed(request.attempt) if request.attempt else None
+
+    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> Any:
+        allowed = torch.frombuffer(bytearray(self.matcher.compute_logit_bias()), dtype=torch.uint8)
+        logits = scores[0].float().cpu().masked_fill(allowed[: scores.shape[1]] == 0, -torch.inf)
+        if self.sampler is None:
+            token = int(logits.argmax())
+        else:
+            token = int(torch.multinomial((logits / RETRY_TEMPERATURE).softmax(-1), 1, generator=self.sampler))
+        self.matcher.consume_token(token)
+        chosen = torch.full_like(scores, -torch.inf)
+        chosen[0, token] = 0
+        return chosen
 
 
-@dataclass(frozen=True)
-class Loaded:
+@dataclass
+class _Loaded:
     model: Any
     vocabulary: llguidance.LLTokenizer
     context: int
+    abandoned: threading.Event = field(default_factory=threading.Event)  # by whoever waits for the current reply
+
+    def leave_if_abandoned(self, *_: object) -> None:
+        if self.abandoned.is_set():
+            raise InterruptedError
 
 
 @cache
 def _tokenizer(model: str) -> Any:
     folder = fetch(model)
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError):
         raise UsageError(f"transformers:{model} has no tokenizer that transformers can load.") from None
     if not tokenizer.chat_template:
@@ -109,10 +119,21 @@ def _tokenizer(model: str) -> Any:
 
 
 @cache
-def _load(name: str) -> Loaded:
+def _load(name: str) -> _Loaded:
     transformers.logging.disable_progress_bar()
-    device = best_device()
-    model = transformers.AutoModelForCausalLM.from_pretrained(fetch(name), dtype=best_dtype(device)).to(device).eval()
-    config, tokenizer = model.config.get_text_config(), _tokenizer(name)
+    device, tokenizer = best_device(), _tokenizer(name)
+    try:
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+            fetch(name), dtype=best_dtype(device), trust_remote_code=False
+        )
+    except (OSError, ValueError):
+        raise UsageError(f"transformers:{name} is no text-generation model that transformers can load.") from None
+    config = model.config.get_text_config()
     vocabulary = llguidance.hf.from_tokenizer(tokenizer, n_vocab=max(config.vocab_size, len(tokenizer)))
-    return Loaded(model, vocabulary, getattr(config, "max_position_embeddings", tokenizer.model_max_length))
+    context = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
+    loaded = _Loaded(model.to(device), vocabulary, context)
+    # Reading a long prompt can take minutes, and Ctrl-C should not wait for it.
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.register_forward_pre_hook(loaded.leave_if_abandoned)
+    return loaded

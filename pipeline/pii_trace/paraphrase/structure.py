@@ -1,6 +1,7 @@
 """Tell the parts of a turn that must stay as they are from its prose."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import groupby
 
 import regex
 
@@ -11,7 +12,8 @@ INLINE = regex.compile(
     r"""
       `[^`\n]{1,300}+`
     | \$\$[^$]{1,2000}+\$\$ | \\\[[^\n]{1,300}?\\\] | \\\([^\n]{1,300}?\\\)    # formulas
-    | </?[A-Za-z][^<>\n]{0,300}+>                                             # markup
+    | <([A-Za-z][\w:-]{0,60}+)[^<>\n]{0,300}+>[^<>\n]{0,80}+</\1>             # an element with a short value
+    | <[/?!]?[A-Za-z][^<>\n]{0,300}+>                                         # other markup
     | \b(?:https?|ftp)://[!-~]*[A-Za-z0-9/=]
     | [!-~]{40,}+                                                             # hashes, paths, encoded data
     """,
@@ -21,7 +23,6 @@ FIXED_LINE = regex.compile(
     r"""
       [ ]*+\|.*\|\s*+$                                                        # a table's row
     | [^\t]++\t[^\t]*+\t
-    | [^,;\s][^,;]{0,40}+(?:[,;](?![ ])[^,;]{0,40}+){2,}+$(?<![.!?。])          # delimited values
     | (?:[ ]{4}|\t)\s*+(?![-*+•]\s|\d++[.)]\s)(?=.{0,200}?(?:[=_{}]|\w\(|return\b))   # indented code
     | \s*+(?:def[ ]\w++\(|class[ ]\w++[ ]?[:({]|import[ ][\w.]++(?:[ ]as[ ]\w++)?;?$
         | from[ ][\w.]++[ ]import[ ]|\#include|\#!/
@@ -36,6 +37,8 @@ FIXED_LINE = regex.compile(
 FIELD_LINE = regex.compile(
     r"\s*+(?:[-*•]\s++)?(?:[^\s:：]{1,20}+[ ]?){1,4}+[:：](?:\s*+[!-~\w]{1,60}+(?<![^\d\W][.!?])){0,5}+\s*+$"
 )
+DELIMITER = regex.compile(r"[,;](?![ ]|$)")
+SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 LINE = regex.compile(r"[^\r\n]++")
 BRACE = regex.compile(r"[{}]")
 QUOTED_KEY = regex.compile(r"""\{\s{0,80}+\\?["'][^"'\n]{1,80}+["']\s?:""")
@@ -46,21 +49,23 @@ def fixed_ranges(text: str) -> Iterator[Range]:
     for pattern in (FENCED, INLINE):
         yield from (match.span() for match in pattern.finditer(text))
     yield from _objects(text)
-    fields: list[Range] = []
-    for line in LINE.finditer(text):
-        if FIXED_LINE.match(line[0]):
-            yield line.span()
-        if len(line[0]) < 120 and FIELD_LINE.match(line[0]):
-            fields.append(line.span())
-        else:
-            yield from _record(fields)
-            fields = []
-    yield from _record(fields)
+    lines = list(LINE.finditer(text))
+    yield from (line.span() for line in lines if FIXED_LINE.match(line[0]))
+    # One such line may be prose; several in a row are a record or a table.
+    yield from _runs(lines, lambda line: len(line) < 120 and bool(FIELD_LINE.match(line)), least=3)
+    yield from _runs(lines, _delimiters_in, least=2)
 
 
-def _record(fields: list[Range]) -> list[Range]:
-    """One short `name: value` line may be prose; three in a row are a record."""
-    return [(fields[0][0], fields[-1][1])] if len(fields) >= 3 else []
+def _delimiters_in(line: str) -> int:
+    count = len(DELIMITER.findall(line))
+    return count if count > 1 and not line.endswith(SENTENCE_ENDS) else 0
+
+
+def _runs(lines: list[regex.Match[str]], shape_of: Callable[[str], int], least: int) -> Iterator[Range]:
+    """Runs of lines that have the same shape, other than 0."""
+    for shape, group in groupby(lines, lambda line: shape_of(line[0])):
+        if shape and len(run := list(group)) >= least:
+            yield run[0].start(), run[-1].end()
 
 
 def _objects(text: str) -> Iterator[Range]:
