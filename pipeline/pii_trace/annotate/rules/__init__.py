@@ -41,20 +41,28 @@ def detect(conversations: Sequence[Conversation]) -> list[Detection]:
 
 def find(turns: Sequence[Turn], language: str) -> list[Span]:
     """Sorted, disjoint spans. Other mentions of their values are left to `spread`."""
-    spans: list[Span] = []
+    pages = [Page(turn, language) for turn in turns]
+    return to_spans(pages, find_hits(pages))
+
+
+def find_hits(pages: Sequence[Page]) -> Iterator[list[Hit]]:
+    """Each page's hits, which may overlap."""
     question: tuple[Page, list[Cue]] | None = None
-    for index, turn in enumerate(turns):
-        page = Page(turn, language)
+    for page in pages:
         cues = find_cues(page)
         slots = [*slots_after(page, cues), *table_slots(page, cues)]
-        if question and turn.role == "user":
+        if question and page.turn.role == "user":
             slots += answer_slots(*question, page)
-        question = (page, cues) if turn.role == "assistant" else None
-
+        question = (page, cues) if page.turn.role == "assistant" else None
         claims = {cue.end // 32 for cue in cues if cue.kinds & CLAIMS}
-        hits = [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
-        found = [Hit(*page.folded.source(start, end), label) for start, end, label in hits]
-        found += (Hit(start, end, "private_person") for start, end in network.home_folders(turn.text))
+        yield [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
+
+
+def to_spans(pages: Sequence[Page], hits: Iterable[Iterable[Hit]]) -> list[Span]:
+    spans: list[Span] = []
+    for index, (page, on_page) in enumerate(zip(pages, hits, strict=True)):
+        found = [Hit(*page.folded.source(start, end), label) for start, end, label in on_page]
+        found += (Hit(start, end, "private_person") for start, end in network.home_folders(page.turn.text))
         spans += (Span(index, *hit) for hit in disjoint(found))
     return spans
 

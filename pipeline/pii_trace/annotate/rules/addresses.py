@@ -10,7 +10,8 @@ from pii_trace.annotate.rules.cues import Cue
 from pii_trace.annotate.rules.lexicon import EVERYDAY, zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import skip_fillers
-from pii_trace.annotate.rules.vocabulary import any_of, words
+from pii_trace.annotate.rules.vocabulary import words
+from pii_trace.forms.respelled.words import any_of
 
 WORD = r"(?:[\p{Lu}\p{Lo}][\p{L}\p{M}'-]{0,24}+\.?|\d{1,3}(?:st|nd|rd|th))"
 LINK = r"(?:(?:d[aeiou]s?|del(?:l[aeo])?|des|la|las|los|le|von|van|der|den) |[dl]'){0,2}"

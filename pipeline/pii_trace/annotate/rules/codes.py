@@ -40,7 +40,7 @@ NOT_A_CODE = re.compile(
     r"|\d{1,6}\.\d\d?|\d\d?:\d\d(?::\d\d)?(?: [ap]m)?|\d{1,3}(?:[., ]000)+|\d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km)|\d{1,3}-[a-z]{3,}.*"
     r"|[a-z]{3,}[-_]?\d{1,2}|[a-z_]+\.[a-z_0-9.]+|(?:sha|aes|rsa|utf|iso|rfc|base|u?int|float)-?\d+"
 )
-MONEY_BEFORE = re.compile(r"[$€£¥₩₹] ?$|\d[,.]$")
+MONEY_BEFORE = re.compile(r"[$€£¥₩₹] ?\Z|\d[,.]\Z")
 AMOUNT_AFTER = re.compile(
     r",\d{3}\b|[.,]\d\d\b| ?(?:[%$€£원円元年년]|(?:usd|eur|euros?|dollars|zl|pln|руб\w*|miles|points)\b)"
 )
@@ -101,8 +101,14 @@ def _fits(page: Page, slot: Slot, code: re.Match[str], adjacent: bool) -> bool:
         return False
     if not adjacent and (YEAR.fullmatch(small) or digits < 3 and not code[0].isupper()):
         return False
-    if MONEY_BEFORE.search(page.text, max(0, code.start() - 2), code.start()) and not slot.quoted:
+    return is_code(page, code, slot.quoted)
+
+
+def is_code(page: Page, code: re.Match[str], quoted: bool = False) -> bool:
+    """Not an amount, a date, a size or a name in a program."""
+    before = max(0, code.start() - 2)
+    if not quoted and (
+        MONEY_BEFORE.search(page.text, before, code.start()) or AMOUNT_AFTER.match(page.text, code.end())
+    ):
         return False
-    if AMOUNT_AFTER.match(page.text, code.end()) and not slot.quoted:
-        return False
-    return not NOT_A_CODE.fullmatch(small) or code[0].isupper() and code[0].isalnum() and digits < size - 2
+    return not NOT_A_CODE.fullmatch(code[0].lower()) or code[0].isupper() and code[0].isalnum() and len(code[0]) > 5

@@ -11,12 +11,12 @@ from ahocorasick import Automaton
 from pii_trace.annotate.rules.page import Page
 from pii_trace.annotate.rules.vocabulary import UNSPACED, vocabulary
 
-NOT_CUES = {"filler", "qualifier", "digits", "unit", "not_streets"}
 # Everyday words, which mean something else in the next language.
-EVERYDAY = {"lead", "kin", "title", "heading", "role", "reference", "example", "honorific", "born_last"}
+EVERYDAY = {"lead", "kin", "title", "heading", "role", "reference", "honorific", "born_last"}
 # These name fields, and so are also written as one word: "firstname", "apiKey".
 FIELD_NAMES = {"name", "phone", "email", "ip", "birth", "address", "postcode", "number", "ending", "device"}
 FIELD_NAMES |= {"handle", "password", "pin", "token"}
+CUES = EVERYDAY | FIELD_NAMES | {"intro", "asks_name", "site", "place", "street_first", "street_last", "street_suffix"}
 
 PUNCTUATION = string.punctuation + string.whitespace + "«»“”„¿¡·•、。「」【】،؛؟।״°"
 TO_SPACES = str.maketrans(PUNCTUATION, " " * len(PUNCTUATION))
@@ -61,7 +61,7 @@ def _search(automaton: Automaton, spaced: str) -> Iterator[tuple[int, int, froze
 def _automaton(language: str) -> Automaton:
     kinds_of: dict[str, set[str]] = {}
     for code, table in vocabulary().items():
-        for kind in table.keys() - NOT_CUES:
+        for kind in table.keys() & CUES:
             for phrase in table[kind]:
                 if code in ("en", language) or _travels(phrase, kind):
                     for key in _keys(phrase, kind, code):

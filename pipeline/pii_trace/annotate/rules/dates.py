@@ -8,8 +8,8 @@ import regex
 
 from pii_trace.annotate.rules.cues import Cue
 from pii_trace.annotate.rules.page import Hit, Page, Slot
-from pii_trace.annotate.rules.vocabulary import any_of
 from pii_trace.forms.folding import fold_word
+from pii_trace.forms.respelled.words import any_of
 
 YEAR = r"(?:1[89]|20|25)\d\d"  # Thai years count from 543 BC
 DAY = r"(?:[12]\d|3[01]|0?[1-9])"

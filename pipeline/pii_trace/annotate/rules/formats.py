@@ -25,7 +25,7 @@ PLATE = re.compile(
     r"(?<!\d)\d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배하허호] ?\d{4}(?!\d)"
 )
 VIN = re.compile(r"(?<![a-z0-9])(?=\d{0,9}[a-z]\d{0,9}[a-z])[a-hj-npr-z0-9]{12}\d{5}(?![a-z0-9])")
-INSIDE_BEFORE, INSIDE_AFTER = re.compile(r"[a-z0-9]$|\d[.-]$"), re.compile(r"[a-z0-9]|[.-]\d")
+INSIDE_BEFORE, INSIDE_AFTER = re.compile(r"[a-z0-9]\Z|\d[.-]\Z"), re.compile(r"[a-z0-9]|[.-]\d")
 
 
 class Format(NamedTuple):

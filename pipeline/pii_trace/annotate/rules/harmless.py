@@ -51,6 +51,15 @@ def is_harmless(text: str, label: Label) -> bool:
     return False
 
 
+def is_public_site(url: str) -> bool:
+    """Whether a folded URL is on a reserved, a well-known or a government's site, and shows no sign of a person."""
+    host = re.split(r"[/?:]", url.rpartition("://")[2])[0]
+    names = host.split(".")
+    known = any(".".join(names[cut:]) in listed("public_sites") for cut in range(len(names)))
+    stock = RESERVED_HOST.search(host) or names[-1] in ("gov", "edu", *listed("file_types"))
+    return bool(known or stock or host in ("127.0.0.1", "0.0.0.0")) and not is_personal_url(url)
+
+
 def _is_stock_name(value: str) -> bool:
     parts = re.findall(r"[^\W\d_]+", value)
     return " ".join(parts) in listed("stock_names") or all(part in listed("stock_words") for part in parts)

@@ -1,14 +1,15 @@
 """How much a folded word looks like a name: Faker's name lists against wordfreq's word frequencies."""
 
-import importlib
-import pkgutil
 from functools import cache
+from typing import Literal
 
-from pii_trace.annotate.rules.vocabulary import listed
+from pii_trace.annotate.rules.vocabulary import listed, vocabulary
 from pii_trace.forms import fold
+from pii_trace.forms.lexicon import names
 
 # On the Zipf scale, 3 is once in a million words and 5 is once in ten thousand.
 RARE, EVERYDAY = 3.0, 5.0
+FURTHER = ("tr", "sv", "da", "no", "fi", "hu", "ro", "hr", "id", "yo", "sw")
 
 
 def zipf(word: str, language: str) -> float:
@@ -17,15 +18,15 @@ def zipf(word: str, language: str) -> float:
 
 
 def is_given_name(word: str) -> bool:
-    return word in _names("first") and word not in listed("not_names")
+    return word in _names("given") and word not in listed("not_names")
 
 
 def is_listed_name(word: str) -> bool:
-    return (word in _names("first") or word in _names("last")) and word not in listed("not_names")
+    return (word in _names("given") or word in _names("surnames")) and word not in listed("not_names")
 
 
 def is_family_name(word: str) -> bool:
-    return word in _names("last")
+    return word in _names("surnames")
 
 
 def could_be_name(word: str, language: str) -> bool:
@@ -48,13 +49,6 @@ def _frequencies(language: str) -> dict[str, float]:
 
 
 @cache
-def _names(part: str) -> frozenset[str]:
-    from faker.providers import person
-
-    names: set[str] = set()
-    for locale in pkgutil.iter_modules(person.__path__):
-        provider = importlib.import_module(f"{person.__name__}.{locale.name}").Provider
-        for attribute, pool in vars(provider).items():
-            if attribute.startswith(f"{part}_") and "pairs" not in attribute and isinstance(pool, tuple | list | dict):
-                names.update(pool)
-    return frozenset(fold("\n".join(names), escapes=False).text.split("\n"))
+def _names(part: Literal["given", "surnames"]) -> frozenset[str]:
+    """Of all languages at once: people of every origin turn up in each."""
+    return frozenset(name for language in (*vocabulary(), *FURTHER) for name in getattr(names(language), part))

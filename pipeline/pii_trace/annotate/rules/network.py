@@ -10,7 +10,8 @@ import regex
 from pii_trace.annotate.rules.lexicon import could_be_name, is_given_name, zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import skip_fillers
-from pii_trace.annotate.rules.vocabulary import UNSPACED, any_of, listed
+from pii_trace.annotate.rules.vocabulary import UNSPACED, listed
+from pii_trace.forms.respelled.words import any_of
 
 LETTER = rf"[[\p{{L}}\p{{M}}\d]--[{UNSPACED}]]"
 # The search is for the "@", and the mailbox is read backwards from it, so that long blobs cost nothing.
@@ -56,7 +57,7 @@ def find_network(page: Page) -> Iterator[Hit]:
 def home_folders(source: str) -> Iterator[tuple[int, int]]:
     """On the source text, as folding reads the "\\n" of "C:\\Users\\nina" as a line break."""
     if "Users" in source or "home/" in source:
-        yield from (match.span(1) for match in HOME.finditer(source) if _is_own_handle(match[1].lower(), "en"))
+        yield from (match.span(1) for match in HOME.finditer(source) if is_own_handle(match[1].lower(), "en"))
 
 
 def urls(text: str) -> Iterator[tuple[int, int]]:
@@ -79,7 +80,7 @@ def read_handle(page: Page, slot: Slot) -> Iterator[Hit]:
     if match := USERNAME.match(page.text, start):
         bare_code = not slot.quoted and (page.in_code(start) or "=" in page.text[max(0, start - 2) : start])
         stated = slot.labelled or slot.asked or page.text[slot.start : start].strip() or not match[1].isalpha()
-        if stated and not bare_code and _is_own_handle(match[1], page.language):
+        if stated and not bare_code and is_own_handle(match[1], page.language):
             yield Hit(*match.span(1), "private_person")
 
 
@@ -117,11 +118,11 @@ def _handles(page: Page) -> Iterator[Hit]:
             and not page.text[max(0, start - 5) : start - 1].rpartition("\n")[2].strip()
         )
         annotation = line_alone or page.cased[start + 1 : end] != match[1][1:] or page.in_code(start)
-        if not annotation and _is_own_handle(match[1], page.language):
+        if not annotation and is_own_handle(match[1], page.language):
             yield Hit(start, end, "private_person")
 
 
-def _is_own_handle(handle: str, language: str) -> bool:
+def is_own_handle(handle: str, language: str) -> bool:
     """Not a stock account such as "admin", and not made of ordinary words alone."""
     parts = re.findall(r"[^\W\d_]+", handle)
     if not parts or handle in listed("stock_accounts") or all(part in listed("stock_words") for part in parts):

@@ -66,6 +66,15 @@ class Page:
             cursor = match.end()
         return "".join([*pieces, self.text[cursor:]])
 
+    def offset(self, source_offset: int) -> int:
+        """Where a position of the source lies in the folded text."""
+        edits = self.folded.edits
+        count = bisect_right(edits, source_offset, key=lambda edit: edit.source_start)
+        if not count:
+            return source_offset
+        edit = edits[count - 1]
+        return edit.start if source_offset < edit.source_end else edit.end + source_offset - edit.source_end
+
     def in_code(self, position: int) -> bool:
         return bisect_right(self._fences, position) % 2 == 1
 

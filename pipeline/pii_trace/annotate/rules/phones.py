@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from pii_trace.annotate.rules.page import Hit, Page
-from pii_trace.annotate.rules.vocabulary import any_of, words
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.respelled.words import any_of, entries, tables
 
 PHONE = re.compile(
     r"[+(\d](?<![A-Za-z0-9_+].)(?<!\d[.,/:-].)(?!(?<=\()[^()]{0,6}+[^()])(?:(?<=\d)|[+ ]?\(?\d)(?:(?:[ ./-]|\) ?-?| ?\(| - )?\d){6,16}+"
@@ -15,11 +16,6 @@ NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}
 DATE_OR_AMOUNT = re.compile(
     r"\d\d?[./-]\d\d?[./-]\d{2,4}\b.*|\d{4}[./-]\d\d?[./-]\d\d?\b.*|[\d ]+\.\d+|\d(?: \d\d?)+|.* - .*"
 )
-REGIONS = {
-    **{"en": "GB AU", "de": "DE AT CH", "fr": "FR BE", "it": "IT", "es": "ES MX", "pt": "BR PT", "nl": "NL BE"},
-    **{"pl": "PL", "cs": "CZ", "vi": "VN", "ru": "RU", "uk": "UA", "el": "GR", "he": "IL", "ar": "SA EG AE"},
-    **{"hi": "IN", "bn": "BD", "th": "TH", "zh": "CN TW", "ja": "JP", "ko": "KR"},
-}
 
 
 def find_phones(page: Page, start: int, end: int) -> Iterator[Hit]:
@@ -40,7 +36,7 @@ def is_phone(text: str, language: str) -> bool:
     trunk = text.lstrip("(").startswith("0") or text[0] == "(" or text[0] == "8" and language == "ru"
     if not (international or trunk or language in ("zh", "hi") or not text.isdigit()) or text.endswith("000"):
         return False
-    for region in [None] if international else REGIONS.get(language, "").split():
+    for region in [None] if international else tables("numbers").get(language, {}).get("regions", "").split():
         try:
             number = phonenumbers.parse(text, region)
         except phonenumbers.NumberParseException:
@@ -55,25 +51,22 @@ def is_phone(text: str, language: str) -> bool:
 
 
 def find_spoken(page: Page) -> Iterator[Hit]:
-    run, digit = _spoken(page.language)
+    values, digit, run = _spoken(page.language)
     for match in run.finditer(page.text):
-        said = digit.findall(match[0])
-        counting = len(set(said)) == len(said) and said[1:3] in _counting(page.language)
-        if not counting and len(set(said)) > 2:
-            yield Hit(*match.span(), "private_phone" if len(said) <= 13 else "account_number")
+        digits = "".join(values[word] for word in digit.findall(match[0]))
+        if len(set(digits)) > 2 and digits not in "01234567890 9876543210":
+            yield Hit(*match.span(), "private_phone" if len(digits) <= 13 else "account_number")
 
 
 @cache
-def _spoken(language: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    digit = any_of(word for spellings in words("digits", language) for word in spellings.split("/"))
-    more = rf"(?:[ ,.、-]{{0,3}}(?:double |triple )?{digit}(?![a-z]))"
-    return re.compile(rf"{digit}{more}{{6,}}+"), re.compile(digit)
-
-
-@cache
-def _counting(language: str) -> list[list[str]]:
-    from pii_trace.annotate.rules.vocabulary import vocabulary
-
-    rows = [vocabulary().get(code, {}).get("digits", []) for code in ("en", language)]
-    rows = [[spellings.split("/")[0] for spellings in row] for row in rows]
-    return [pair for row in rows for pair in (row[1:3], row[2:4], row[8:6:-1], row[7:5:-1])]
+def _spoken(language: str) -> tuple[dict[str, str], re.Pattern[str], re.Pattern[str]]:
+    values = {
+        fold_word(word): str(value)
+        for code in ("en", language)
+        for value, spellings in enumerate(entries(tables("numbers").get(code, {}).get("digits", "")))
+        for word in spellings
+        if word != "o"  # it would start a search inside most words
+    }
+    digit = any_of(values)
+    more = rf"[ ,.、-]{{0,3}}(?:double |triple )?{digit}(?![a-z])"
+    return values, re.compile(digit), re.compile(rf"{digit}(?:{more}){{6,}}+")

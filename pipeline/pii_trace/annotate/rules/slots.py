@@ -6,7 +6,8 @@ from functools import cache
 
 from pii_trace.annotate.rules.cues import Cue
 from pii_trace.annotate.rules.page import Page, Slot
-from pii_trace.annotate.rules.vocabulary import any_of, words
+from pii_trace.annotate.rules.vocabulary import words
+from pii_trace.forms.respelled.words import any_of
 
 REACH = 160  # characters after a cue in which its value may lie
 SEPARATOR = r"""
@@ -87,5 +88,5 @@ def _separator(language: str) -> re.Pattern[str]:
 def _fillers(language: str) -> re.Pattern[str]:
     gap = r"[\s:=,#*°№-]{0,6}+"
     spaced = any_of(word for word in words("filler", language) if word < "\u0e00")
-    unspaced = any_of({"\0"} | {word for word in words("filler", language) if word >= "\u0e00"})
+    unspaced = any_of(word for word in words("filler", language) if word >= "\u0e00")
     return re.compile(rf"(?:{gap}(?:{spaced}(?=[\s:.,#°])(?:(?<=no|nr)\.)?|{unspaced})){{0,4}}{gap}")

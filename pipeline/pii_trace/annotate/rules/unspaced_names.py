@@ -13,6 +13,8 @@ HAN = regex.compile(r"\p{Han}{1,4}")
 JAPANESE = regex.compile(
     r"[\p{Han}ヶ]{1,5}(?: ?[\p{Han}]{1,3}| \p{Hiragana}{2,4}\b)?|[\p{Katakana}ー]{2,10}(?:[ ・][\p{Katakana}ー]{2,10})?"
 )
+NAME_RUN = regex.compile(r"[\p{Han}\p{Katakana}ヶー·・]+(?: \p{Han}{1,3}\b)?|\p{Thai}+(?: \p{Thai}+)?")
+THAI_TITLE = regex.compile("คุณ|นางสาว|นาย|นาง|พี่|น้อง")
 HANGUL = regex.compile(r"\p{Hangul}{2,12}")
 THAI = regex.compile(r"(?:(?!ครับ|ค่ะ|คะ|นะ|อายุ|เบอร์|อยู่|และ|เป็น)\p{Thai}){2,20}")
 BEFORE_HONORIFIC = regex.compile(
@@ -62,6 +64,48 @@ def before_honorific(page: Page, cue: Cue) -> Iterator[Hit]:
             names = [word[-1]]
     if names:
         yield Hit(end - len(names[0]), end, "private_person")
+
+
+def names_in(page: Page, start: int, end: int, tidy: bool) -> Iterator[Hit]:
+    """The Chinese, Japanese or Thai names in a stretch that a model has marked. If `tidy`, it holds nothing else."""
+    for run in NAME_RUN.finditer(page.text, start, end):
+        word, alone = run[0], tidy and end - start <= len(run[0]) + 3
+        if THAI.match(word):
+            stated = Slot("intro" if tidy and end - start < 32 else "lead", start, end)
+            title = THAI_TITLE.match(word)
+            first = run.start() + (title.end() if title else 0)
+            if last := name_at(page, stated, first):
+                yield Hit(first, last, "private_person")
+        elif "·" in word or "・" in word:
+            if alone and len(word) <= 14:
+                yield Hit(*run.span(), "private_person")
+        elif page.language == "ja":
+            word = word.removesuffix("様")
+            if is_japanese_name(word) or alone and 2 <= len(word) <= 8 and not is_compound(word, "ja"):
+                yield Hit(run.start(), run.start() + len(word), "private_person")
+        else:
+            yield from _chinese_names(page, *run.span(), alone)
+
+
+def _chinese_names(page: Page, start: int, end: int, alone: bool) -> Iterator[Hit]:
+    text, position = page.text, start
+    while position < end - 1:
+        inside_word = position > start and zipf(text[position - 1 : position + 1], "zh") > RARE
+        run = HAN.match(text, position)
+        name = chinese_name(run[0]) if run and not inside_word else None
+        if not name and position == start and alone and end - start <= 3 and text[start] in "小老阿":
+            name = text[start:end] if zipf(text[start:end], "zh") < 4 else None
+        if name and (position == start or len(name) > 2):
+            yield Hit(position, position + len(name), "private_person")
+        position += len(name or " ")
+
+
+def is_compound(word: str, language: str) -> bool:
+    """Whether it is an ordinary word, or two of them."""
+    halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))
+    return zipf(word, language) > 4 or any(
+        zipf(first, language) > 4 and zipf(last, language) > 4 for first, last in halves
+    )
 
 
 def korean_name(word: str, stated: bool = False) -> str | None:

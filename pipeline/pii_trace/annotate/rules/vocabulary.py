@@ -1,8 +1,6 @@
 """The cue words of each language, read from words/, and the shared lists in lists.toml."""
 
-import re
 import tomllib
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -28,11 +26,6 @@ def words(kind: str, language: str) -> frozenset[str]:
 @cache
 def listed(name: str) -> frozenset[str]:
     return frozenset(_lists()[name])
-
-
-def any_of(phrases: Iterable[str]) -> str:
-    """A pattern for any of these, longest first."""
-    return f"(?:{'|'.join(map(re.escape, sorted(phrases, key=lambda phrase: (-len(phrase), phrase))))})"
 
 
 @cache

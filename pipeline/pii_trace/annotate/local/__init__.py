@@ -1,0 +1,71 @@
+"""The `local` detector. The embedded model proposes, the rules add and vet, and each value spreads to its other forms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from pii_trace.annotate import rules
+from pii_trace.annotate.local.circumstances import find_circumstances
+from pii_trace.annotate.local.people import find_full_names, find_payees, likely_names
+from pii_trace.annotate.local.privacy import keep_private
+from pii_trace.annotate.local.vetting import vet
+from pii_trace.annotate.rules.page import Hit, Page
+from pii_trace.annotate.spread import spread
+from pii_trace.detector import privacy_filter
+from pii_trace.detector.decode import decode
+from pii_trace.detector.tags import Scored
+from pii_trace.detector.transcript import Transcript, transcribe
+from pii_trace.language import language_of
+from pii_trace.records import Conversation, Detection, Detector, Label
+
+# Added to the model's logits. Vetting removes most of what a generous setting gets wrong.
+BIAS = 2.0
+# At this one the model's names count only if the name lists agree.
+NAME_BIAS: dict[Label, float] = {"private_person": 7.0}
+
+
+@cache
+def load() -> Detector:
+    tagger = privacy_filter.load()
+
+    def detect(conversations: Sequence[Conversation]) -> list[Detection]:
+        transcripts = [transcribe(conversation.turns) for conversation in conversations]
+        scores = tagger.score([transcript.text for transcript in transcripts])
+        return [Detection(mark(*each).spans) for each in zip(conversations, transcripts, scores, strict=True)]
+
+    return detect
+
+
+def mark(conversation: Conversation, transcript: Transcript, scored: Scored) -> Conversation:
+    """The conversation with the spans that the model's scores and the rules lead to."""
+    language = language_of(conversation)
+    pages = [Page(turn, language) for turn in conversation.turns]
+    certain = list(rules.find_hits(pages))
+    proposed = _proposals(pages, transcript, scored, BIAS)
+    suspected = _proposals(pages, transcript, scored, NAME_BIAS)
+    likely = [
+        [
+            *vet(page, proposals, known),
+            *likely_names(page, suspects),
+            *find_full_names(page),
+            *find_payees(page, before),
+        ]
+        for page, before, known, proposals, suspects in zip(
+            pages, [None, *pages], certain, proposed, suspected, strict=False
+        )
+    ]
+    hits = keep_private(pages, certain, likely)
+    if any(hits):
+        for page, on_page, proposals in zip(pages, hits, proposed, strict=True):
+            on_page += find_circumstances(page, on_page, proposals)
+    return spread(replace(conversation, language=language, spans=tuple(rules.to_spans(pages, hits))))
+
+
+def _proposals(
+    pages: Sequence[Page], transcript: Transcript, scored: Scored, bias: float | dict[Label, float]
+) -> list[list[Hit]]:
+    hits: list[list[Hit]] = [[] for _ in pages]
+    for span in transcript.spans(decode(scored, bias)):
+        page = pages[span.turn]
+        hits[span.turn].append(Hit(page.offset(span.start), page.offset(span.end), span.label))
+    return hits
