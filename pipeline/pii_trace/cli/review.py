@@ -1,0 +1,16 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def review(
+    run: Annotated[Path, typer.Argument(help="The folder that `build` made.")],
+    port: Annotated[int, typer.Option(min=0, max=65535, help="A port on 127.0.0.1; 0 takes any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    who: Annotated[str | None, typer.Option(help="The name saved with decisions; by default your login name.")] = None,
+) -> None:
+    """Review held records in a browser. Decisions reach the release by themselves."""
+    from pii_trace.review import server
+
+    server.review(run, port, browser, who)

@@ -1,0 +1,75 @@
+"""Serve the review page on this machine alone."""
+
+import os
+import socket
+import sys
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from signal import SIGTERM, default_int_handler, signal
+from threading import Event, Thread
+
+import uvicorn
+
+from pii_trace.console import err, out
+from pii_trace.errors import PiiTraceError, UsageError
+from pii_trace.review.api import create_app
+from pii_trace.review.guard import Guard
+from pii_trace.review.queue import Queue, open_queue
+from pii_trace.review.updates import Updater, is_stale
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str
+    launch_url: str  # leads to `url`, once
+
+
+@contextmanager
+def serving(queue: Queue, port: int = 0) -> Iterator[Page]:
+    """Serve the page during a `with` block. On leaving it, the release holds every decision."""
+    guard = Guard()
+    with _listen(port) as listener, Updater(queue.run) as updater:
+        config = uvicorn.Config(create_app(queue, updater, guard), log_config=None, log_level="critical", ws="none")
+        server = uvicorn.Server(config)
+        thread = Thread(target=server.run, args=([listener],), daemon=True)
+        origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        try:
+            yield Page(f"{origin}/{guard.token}/", f"{origin}/{guard.ticket}/")
+        finally:
+            server.should_exit = True
+            thread.join()
+    if updater.error:
+        raise PiiTraceError(f"The decisions are saved, but the release was not updated. {updater.error}")
+
+
+def review(root: Path, port: int = 0, browser: bool = True, who: str | None = None) -> None:
+    """Serve the page until Ctrl-C."""
+    queue = open_queue(root, who)
+    counts = queue.list(limit=0).counts
+    signal(SIGTERM, default_int_handler)
+    with serving(queue, port) as page:
+        with suppress(KeyboardInterrupt):
+            err.print(f"{counts['held']:,} held, {counts['released']:,} released. Review them here; Ctrl-C ends it.")
+            out.print(page.url, soft_wrap=True)
+            if browser and _has_desktop():
+                webbrowser.open(page.launch_url)
+            Event().wait()
+        if is_stale(queue.run):
+            err.print("Updating the release...")
+    err.print("The build is not finished." if queue.run.unfinished.exists() else "The release is up to date.")
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError:
+        raise UsageError(f"Port {port} is not free. Choose another, or leave --port out.") from None
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
