@@ -12,7 +12,7 @@ from pii_trace.forms.lexicon import Gender
 from pii_trace.forms.names import words_of
 from pii_trace.forms.online import online_key, parse_url
 from pii_trace.forms.respelled import group_respelled
-from pii_trace.forms.scripts import has_case
+from pii_trace.forms.scripts import script_of
 from pii_trace.forms.spellings import keys_of, same_word
 from pii_trace.records import Conversation, Label
 
@@ -86,7 +86,7 @@ def _group_people(texts: list[str], language: str, hints: dict[str, str]) -> lis
         name = names[text]
         clues = name.words or [frozenset(name.initials[:1] or [name.letters])]
         rarest = min(clues, key=lambda keys: sum(len(bearers[key]) for key in keys))
-        candidates = [other for key in sorted(rarest) for other in bearers[key][:CANDIDATES]]
+        candidates = [other for key in (name.letters, *sorted(rarest)) for other in bearers[key][:CANDIDATES]]
         fitting = [
             other for other in candidates if _is_part_of(name, names[other]) and name.genders & names[other].genders
         ]
@@ -119,10 +119,10 @@ def _is_part_of(name: Name, fullest: Name) -> bool:
         return True
     if not name.words and not name.initials:
         return False
-    if name.words and not has_case(name.letters) and len(fullest.words) > 1:
-        # Where a name is written without spaces, its parts cannot always be told apart.
-        if fullest.letters.startswith(name.letters) or fullest.letters.endswith(name.letters):
-            return True
+    # Where a name is written without spaces, its parts cannot always be told apart.
+    unspaced = name.words and len(fullest.words) > 1 and script_of(name.letters) in ("CJK", "HANGUL")
+    if unspaced and (fullest.letters.startswith(name.letters) or fullest.letters.endswith(name.letters)):
+        return True
     spare = list(fullest.words)
     for word in name.words:
         match = next((other for other in spare if same_word(word, other)), None)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pii_trace.forms import find_forms
-from pii_trace.forms.edges import resolve, sound_edges, whole_name
+from pii_trace.forms.edges import resolve, sound_edges
+from pii_trace.forms.neighbours import whole_name
 from pii_trace.records import Conversation, Span, Value
 
 ROUNDS = 4  # a form can reveal another: a name an email address, and that a handle
@@ -14,16 +15,18 @@ def spread(conversation: Conversation, extra: Iterable[Value] = ()) -> Conversat
     """The conversation with sound, sorted and disjoint spans on every form of its marked values and of `extra`."""
     turns, language = conversation.turns, conversation.language or "und"
     spans = [sound for span in conversation.spans for sound in sound_edges(span, turns[span.turn], language)]
-    # A mark keeps its own label against a form found in the same place.
     spans = resolve(spans, turns, language)
     values = dict.fromkeys(extra)
     searched = 0
     for _ in range(ROUNDS):
-        spans = resolve((whole_name(span, turns[span.turn], language) for span in spans), turns, language)
+        spans = resolve(
+            (more for span in spans for more in whole_name(span, turns[span.turn], language)), turns, language
+        )
         values |= dict.fromkeys(replace(conversation, spans=tuple(spans)).values())
         if len(values) == searched:
             break
         searched = len(values)
+        # A mark keeps its own label against a form found in the same place.
         marked = set(map(_place, spans))
         found = [span for span in find_forms(values, turns, language) if _place(span) not in marked]
         spans = resolve([*spans, *found], turns, language)

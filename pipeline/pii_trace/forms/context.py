@@ -1,6 +1,7 @@
 """Tell from its surroundings whether a word that is both a name and an everyday word names someone."""
 
 import re
+from collections.abc import Collection
 
 from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, listed
 from pii_trace.forms.scene import Scene
@@ -10,7 +11,7 @@ SENTENCE_END = re.compile(r"[.!?\n]")
 MODAL_FREQUENCY = 5.9  # words as frequent as "will" and "may" are never taken for a name without a sign
 
 
-def names_someone(scene: Scene, start: int, end: int, marked_as: frozenset[str]) -> bool:
+def names_someone(scene: Scene, start: int, end: int, marked_as: Collection[str]) -> bool:
     """`marked_as` holds the spellings in which the word was marked all by itself."""
     shown = scene.shown(start, end)
     language = language_for(shown, scene.language)

@@ -1,18 +1,14 @@
 """Give marks sound edges, and make one span of marks that overlap or that are parts of one name."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import regex
 
 from pii_trace.forms.finding import person_around
-from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed
 from pii_trace.forms.names import name_words
 from pii_trace.forms.online import EMAIL
 from pii_trace.forms.scene import Scene
-from pii_trace.forms.scripts import has_case, language_for, letter_script, script_of
-from pii_trace.forms.spellings import keys_of
+from pii_trace.forms.scripts import has_case, letter_script, script_of
 from pii_trace.records import Label, Span, Turn
 
 # Of two marks of one length, the label that says more about the value's format wins.
@@ -44,7 +40,7 @@ LONGEST_NAME = 4
 def sound_edges(span: Span, turn: Turn, language: str) -> Iterator[Span]:
     """A mark without the punctuation around it and with its words whole; one span for each address in a list."""
     scene = Scene.of(turn.text, language)
-    start, end = _trimmed(scene.text, *_folded_offsets(scene, span), span.label)
+    start, end = _trimmed(scene.text, *scene.folded.covering(span.start, span.end), span.label)
     marked = turn.text[span.start : span.end]
     if start >= end or _cuts_path(turn.text, span):
         yield from [span] if any(map(str.isalnum, marked)) else []
@@ -57,6 +53,8 @@ def sound_edges(span: Span, turn: Turn, language: str) -> Iterator[Span]:
     for start, end in stretches:
         first, last = scene.word_around(start, end)
         label = span.label
+        if "HANGUL" in (letter_script(scene.text[start]), letter_script(scene.text[end - 1])):
+            first, last = start, end  # Korean is often typed without its spaces
         if label == "private_person":
             first = start if scene.opens_name(start, end) else first
             last = end if scene.closes_name(start, end) else last
@@ -82,51 +80,6 @@ def resolve(spans: Iterable[Span], turns: Sequence[Turn], language: str) -> list
     return resolved
 
 
-def whole_name(span: Span, turn: Turn, language: str) -> Span:
-    """A name widened over a neighbouring word that can only be more of it: "Davin" in "Davin Rusk"."""
-    marked = turn.text[span.start : span.end]
-    if (
-        span.label != "private_person"
-        or not marked[0].isupper()
-        or marked.isupper()
-        or marked.count(" ") >= LONGEST_NAME - 1
-    ):
-        return span
-    scene = Scene.of(turn.text, language)
-    start, end = _folded_offsets(scene, span)
-    previous, gap = scene.before(start)
-    if gap in (" ", "-") and _is_name(scene, start - 1 - len(previous), start - 1, marked, leading=True):
-        start -= 1 + len(previous)
-    gap, following = scene.after(end)
-    if gap in (" ", "-") and _is_name(scene, end + 1, end + 1 + len(following), marked, leading=False):
-        end += 1 + len(following)
-    first, last = scene.folded.source(start, end)
-    return replace(span, start=min(first, span.start), end=max(last, span.end))
-
-
-def _is_name(scene: Scene, start: int, end: int, beside: str, leading: bool) -> bool:
-    word = scene.shown(start, end) if end - start > 2 else ""
-    language = language_for(word, scene.language)
-    if not (word.istitle() and word.isalpha()) or script_of(word) != script_of(beside) or is_ordinary(word, language):
-        return False
-    if scene.text[start:end] in listed(language, "male", "female", "titles", "cues", "months", "generic"):
-        return False
-    if any(
-        is_given(key, language) or (not leading and is_surname(key, language))
-        for key in keys_of(word, language)
-        if script_of(key) == script_of(word)
-    ):
-        return True
-    # An unknown word counts after a lone given name, except in German, where it may be any noun.
-    return (
-        not leading
-        and " " not in beside
-        and language != "de"
-        and not frequency(word, language)
-        and not is_surname(beside, language)
-    )
-
-
 def _one_name(first: Span, second: Span, text: str, language: str) -> bool:
     if not first.label == second.label == "private_person" or second.start - first.end > 1:
         return False
@@ -140,15 +93,6 @@ def _one_name(first: Span, second: Span, text: str, language: str) -> bool:
         and script_of(halves[0]) == script_of(halves[1])
         and not any("@" in half or "_" in half for half in halves)
     )
-
-
-def _folded_offsets(scene: Scene, span: Span) -> tuple[int, int]:
-    """The folded characters that a span touches."""
-    if not scene.folded.edits:
-        return span.start, span.end
-    indexes = range(len(scene.text))
-    start = bisect_left(indexes, span.start + 1, key=lambda index: scene.folded.source(index, index + 1)[1])
-    return start, bisect_left(indexes, span.end, key=lambda index: scene.folded.source(index, index + 1)[0])
 
 
 def _cuts_path(text: str, span: Span) -> bool:

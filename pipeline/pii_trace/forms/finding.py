@@ -12,7 +12,7 @@ import ahocorasick
 from pii_trace.forms.escapes import plain
 from pii_trace.forms.folding import fold, fold_word
 from pii_trace.forms.lexicon import is_ordinary, listed
-from pii_trace.forms.names import is_handle, name_inside, name_words
+from pii_trace.forms.names import is_handle, name_inside, words_of
 from pii_trace.forms.online import (
     ATS,
     EMAIL,
@@ -24,7 +24,8 @@ from pii_trace.forms.online import (
     url_around,
     url_end,
 )
-from pii_trace.forms.people import Part, find_people, parts_of
+from pii_trace.forms.parts import Part, parts_of
+from pii_trace.forms.people import find_people
 from pii_trace.forms.respelled import find_respelled
 from pii_trace.forms.scene import Scene
 from pii_trace.forms.scripts import UNSPACED, has_case, letter_script, splits_word
@@ -44,6 +45,7 @@ class Index(NamedTuple):
     automaton: ahocorasick.Automaton
     exact: dict[str, Value]
     parts: dict[str, Part]
+    others: tuple[Value, ...]  # numbers, dates and addresses, unescaped
 
 
 def find_forms(values: Iterable[Value], turns: Sequence[Turn], language: str) -> list[Span]:
@@ -88,9 +90,9 @@ def _find(values: tuple[Value, ...], scene: Scene) -> Iterator[Found]:
             yield _widened(scene, start, end, index.exact[key])
         if key in index.parts:
             names.append((start, end, index.parts[key]))
-    if others := [value for value in values if value.label not in ("private_person", "private_email")]:
+    if index.others:
         yield from (
-            (start, end, value.label) for start, end, value in find_respelled(others, scene.text, scene.language)
+            (start, end, value.label) for start, end, value in find_respelled(index.others, scene.text, scene.language)
         )
     yield from (person_around(scene, start, end) for start, end in find_people(scene, names))
 
@@ -113,7 +115,8 @@ def _index(values: tuple[Value, ...], language: str, ats: tuple[str, ...]) -> In
     for key in exact.keys() | parts.keys():
         automaton.add_word(key, key)
     automaton.make_automaton()
-    return Index(automaton, exact, parts)
+    others = (value for value in values if value.label not in ("private_person", "private_email"))
+    return Index(automaton, exact, parts, tuple(Value(plain(text), label) for text, label in others))
 
 
 def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[tuple[str, Label]]:
@@ -122,7 +125,7 @@ def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[t
     if value.label == "private_person":
         if is_handle(text):
             yield key.removeprefix("@") if not is_ordinary(text.removeprefix("@"), language) else key, value.label
-        elif len(name_words(text, language)) != 1 and len(key) > 2:
+        elif [word.kind for word in words_of(text, language)] != ["name"] and len(key) > 2:
             yield key, value.label
         return
     if len(key) < (2 if letter_script(key[:1]) in ("CJK", "HANGUL") else 3):
@@ -142,12 +145,10 @@ def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[t
 
 def _name_within(text: str, label: Label, language: str) -> list[str]:
     if label == "private_email":
-        words = name_inside(online_key(text).partition("@")[0].partition("+")[0], language, sure=True)
-    elif label in ("private_person", "private_url", "account_number", "other_pii") and " " not in text:
-        words = name_inside(text[:300], language, sure=label == "private_person")
-    else:
-        return []
-    return [word for word in words if fold_word(word) not in listed(language, "generic")]
+        return name_inside(online_key(text).partition("@")[0].partition("+")[0], language, personal=True)
+    if label in ("private_person", "private_url", "account_number", "other_pii") and " " not in text:
+        return name_inside(text, language, personal=label == "private_person")
+    return []
 
 
 def _is_repeat(scene: Scene, start: int, end: int, value: Value) -> bool:

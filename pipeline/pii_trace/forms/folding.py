@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from operator import attrgetter
@@ -20,7 +20,10 @@ LOOK_ALIKES = {
     **dict(zip("łđðøħıةیک", "lddohiهيك", strict=True)),
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys("‘’ʼ´׳", "'"),
-    "æ": "ae", "œ": "oe", "ـ": "", "ำ": "ำ",
+    "æ": "ae",
+    "œ": "oe",
+    "ـ": "",
+    "ำ": "ำ",
 }
 
 
@@ -44,6 +47,14 @@ class Folded:
             return start, end
         first = self._origin(start)[0]
         return first, self._origin(end - 1)[1] if end > start else first
+
+    def covering(self, start: int, end: int) -> tuple[int, int]:
+        """The reverse of `source`: the folded characters that a stretch of the source touches."""
+        if not self.edits:
+            return start, end
+        indexes = range(len(self.text))
+        first = bisect_right(indexes, start, key=lambda index: self._origin(index)[1])
+        return first, bisect_left(indexes, end, key=lambda index: self._origin(index)[0])
 
     def _origin(self, index: int) -> tuple[int, int]:
         count = bisect_right(self.edits, index, key=attrgetter("start"))

@@ -13,6 +13,7 @@ from pii_trace.forms.scripts import cased_like, language_for
 Role = Literal["given", "middle", "surname"]
 GENDERS: tuple[Gender, ...] = ("m", "f")
 DECLINED_ROLES: tuple[Role, ...] = ("given", "surname")  # a patronymic declines like a given name
+KNOWN = 4  # the weight of a reading that the lexicon or a patronymic ending vouches for
 CASES: dict[str, tuple[str, ...]] = {code: tuple(rules["cases"]) for code, rules in table("declensions").items()}
 
 
@@ -111,19 +112,26 @@ def inflected_forms(word: str, language: str) -> Iterator[str]:
     """Every case of a name, and of the other sex's form of a surname."""
     language = language_for(word, language)
     for lemma, gender, role, _, _ in lemmas_of(word, language):
-        for sex in GENDERS if role == "surname" else (gender,):
-            base = lemma if sex == gender else surname_for(lemma, sex, language)
-            yield from (form for case in CASES[language] for form in _forms(base, sex, role, case, language))
+        bases: list[tuple[str, Gender]] = [(lemma, gender)]
+        if role == "surname" and gender == "m":
+            bases.append((feminine(lemma, language), "f"))
+        elif role == "surname":
+            bases += [(male, "m") for male in masculines(lemma, language)]
+        for (base, sex), case in product(bases, CASES[language]):
+            yield from _forms(base, sex, role, case, language)
 
 
-def surname_for(surname: str, gender: Gender, language: str) -> str:
-    """The form that a man or a woman bears of a surname given in the other's form."""
-    for pair in table("declensions").get(language, {}).get("feminine", ()):
-        male, female = pair.replace("-", "").split(" ")
-        old, new = (male, female) if gender == "f" else (female, male)
-        if surname.endswith(old):
-            return surname.removesuffix(old) + str(new)
-    return surname
+def feminine(surname: str, language: str) -> str:
+    pairs = _gendered_endings(language)
+    return next((surname.removesuffix(male) + female for male, female in pairs if surname.endswith(male)), surname)
+
+
+def masculines(surname: str, language: str) -> list[str]:
+    """The men's surnames that a woman's may come from: the known ones if any, and else all."""
+    pairs = _gendered_endings(language)
+    options = [surname.removesuffix(female) + male for male, female in pairs if surname.endswith(female)]
+    options = [option for option in options if feminine(option, language) == surname]
+    return [option for option in options if fold_word(option) in names(language).surnames] or options or [surname]
 
 
 def _forms(lemma: str, gender: Gender, role: Role, case: str, language: str) -> list[str]:
@@ -136,23 +144,27 @@ def _forms(lemma: str, gender: Gender, role: Role, case: str, language: str) -> 
 
 def _weight(lemma: str, gender: Gender, role: Role, language: str) -> float:
     if _is_known(lemma, gender, role, language) or _patronymic(lemma, gender, role, language):
-        return 4
-    other: Gender = "f" if gender == "m" else "m"
-    if role == "surname" and language != "cs" and surname_for(lemma, other, language) != lemma:
+        return KNOWN
+    other = masculines(lemma, language)[0] if gender == "f" else feminine(lemma, language)
+    if role == "surname" and other != lemma and (language, gender) != ("cs", "m"):  # any Czech name takes "ová"
         return 2  # it ends as surnames do
     if gender == "f":
-        return 2 if lemma.endswith("á") else 0.3 if lemma.endswith(("a", "а", "я", "α", "η")) else -1
-    return 0 if lemma.endswith(("a", "а", "я", "е", "у", "ю", "ы", "ом", "u", "e", "em", "owi", "ovi")) else 1
+        return 0.3 if lemma.endswith(("a", "а", "я", "α", "η")) else -1
+    return 0 if lemma.endswith(("a", "а", "я", "е", "у", "ю", "ы", "ом", "u", "e", "em", "owi")) else 1
 
 
 def _is_known(lemma: str, gender: Gender, role: Role, language: str) -> bool:
     language = language_for(lemma, language)
     if role != "surname":
         return names(language).given.get(fold_word(lemma), "") in (gender, None)
-    male = surname_for(lemma, "m", language)
-    if gender == "f" and surname_for(male, "f", language) != lemma:
-        return False
-    return fold_word(male) in names(language).surnames and (gender == "f" or male == lemma)
+    male = masculines(lemma, language)[0]
+    fits = feminine(male, language) == lemma if gender == "f" else male == lemma
+    return fits and fold_word(male) in names(language).surnames
+
+
+@cache
+def _gendered_endings(language: str) -> list[list[str]]:
+    return [pair.replace("-", "").split(" ") for pair in table("declensions").get(language, {}).get("feminine", ())]
 
 
 def _patronymic(lemma: str, gender: Gender, role: Role, language: str) -> bool:

@@ -18,7 +18,7 @@ Gender = Literal["m", "f"]
 
 # Frequencies are on the Zipf scale: 3 is once in a million words, and 6 once in a thousand.
 EVERYDAY = 3.3
-EVERYDAY_FOR_A_SURNAME = 4.6  # popular names are frequent too, so they need more to count as words
+EVERYDAY_FOR_A_NAME = 4.6  # popular names are frequent too, so they need more to count as words
 VERY_FREQUENT = 5.6
 # People of every origin turn up in every language, so names in Latin letters are looked up in these as well.
 WIDESPREAD = ("en", "es", "de", "fr", "it", "pt", "pl", "tr", "sv")
@@ -64,11 +64,10 @@ def is_ordinary(word: str, language: str) -> bool:
     zipf = frequency(word, language)
     if zipf < EVERYDAY:
         return False
-    if folded in names(language).given or folded in names("en").given:
+    known = names(language)
+    if language in table("words") and (folded in known.given or folded in known.surnames):  # the list has covered it
         return zipf >= VERY_FREQUENT
-    if folded in names(language).surnames:  # the English list of ordinary words covers surnames
-        return zipf >= (VERY_FREQUENT if language == "en" else EVERYDAY_FOR_A_SURNAME)
-    return zipf >= EVERYDAY_FOR_A_SURNAME or not is_given(word, language)
+    return zipf >= EVERYDAY_FOR_A_NAME or not is_given(word, language)
 
 
 def is_given(word: str, language: str) -> bool:
@@ -88,7 +87,8 @@ def gender_of(word: str, language: str) -> Gender | None:
 def names(language: str) -> Names:
     own = table("names").get(language, {})
     men, women = (_folded(*faker_names(language, f"first_names_{sex}", everywhere=True)) for sex in ("male", "female"))
-    male, female = (_folded(*own.get(kind, "").split()) for kind in ("male", "female"))
+    male = _folded(*own.get("male", "").split(), *own.get("men", "").split())
+    female = _folded(*own.get("female", "").split(), *own.get("women", "").split())
     given: dict[str, Gender | None] = {
         **dict.fromkeys(men, "m"),
         **dict.fromkeys(women, "f"),

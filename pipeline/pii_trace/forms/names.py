@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.lexicon import is_given, is_ordinary, is_surname, listed, names
+from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed, names, table
 from pii_trace.forms.scripts import has_case, language_for, script_of
 
 EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
@@ -15,6 +16,7 @@ LETTERS = rf"[[\p{{L}}\p{{M}}]--[{EAST_ASIAN}]]+"
 WORD = regex.compile(rf"[{EAST_ASIAN}]+|{LETTERS}(?:['’]{LETTERS})*", regex.V1)
 # A possessive or a case ending after an apostrophe, as against "O'Brien" and "Мар'яна".
 CLITIC = regex.compile(r"(?<=\p{Latin}{3})['’](?:\p{Ll}{1,4}|S)$|['’]s$")
+LETTER_RUN = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}]+")
 HANDLE = regex.compile(r"[\d_@]")
 
 
@@ -35,12 +37,11 @@ def words_of(text: str, language: str) -> tuple[Word, ...]:
     words = []
     for position, (start, run) in enumerate(runs):
         home, folded = language_for(run, language), fold_word(run)
-        last = position == len(runs) - 1
         if len(folded) == 1 and has_case(run) and (run.isupper() or not 0 < position < len(runs) - 1):
             words.append(Word(start, run, "initial"))
         elif _is_title(run, home, position, len(runs)):
             words.append(Word(start, run, "title"))
-        elif folded in listed(home, "particles") and not last and (run.islower() or position or len(runs) > 2):
+        elif position < len(runs) - 1 and _is_particle(run, home, inside=position > 0):
             words.append(Word(start, run, "particle"))
         else:
             words += _split_run(start, run, home, alone=len(runs) == 1)
@@ -53,28 +54,61 @@ def name_words(text: str, language: str) -> list[str]:
     return [word.text for word in words_of(text, language) if word.kind == "name"]
 
 
+def with_particles(text: str, language: str) -> Iterator[tuple[str, str]]:
+    """Each surname that has particles, after its folded spellings with them, such as "van dijk" and "vandijk"."""
+    particles: list[str] = []
+    for word in words_of(text, language):
+        if word.kind == "name" and particles:
+            yield from ((fold_word(gap.join([*particles, word.text])), word.text) for gap in (" ", "", "-"))
+        particles = [*particles[-2:], word.text] if word.kind == "particle" else []
+
+
 def is_handle(text: str) -> bool:
     return bool(HANDLE.search(text)) and " " not in text
 
 
-def name_inside(identifier: str, language: str, sure: bool = False) -> list[str]:
+def name_inside(identifier: str, language: str, personal: bool = False) -> list[str]:
     """The words of a name within a handle or an id: "mia_li_3668" holds one, and "gift_card_12" does not.
 
-    With `sure`, as before the "@" of an email address, any two uncommon words count.
+    What is `personal`, like the start of an email address, needs less to show for it: any uncommon word counts.
     """
-    runs = [run for run in WORD.findall(identifier) if len(run) > 1]
-    known = [is_given(run, language) and len(run) > 2 for run in runs]
-    plain = [not is_ordinary(run, language) for run in runs]
-    for first in range(len(runs) - 1):
-        for given, other in ((first, first + 1), (first + 1, first)):
-            surname = is_surname(runs[other], language)
-            if known[given] and (
-                (surname and (sure or plain[given])) or (plain[given] and plain[other] and len(runs[other]) > 3)
-            ):
-                return runs[first : first + 2]
-    if not sure:
-        return []
-    return [run for run, given, rare in zip(runs, known, plain, strict=True) if rare and (given or len(run) > 3)][:3]
+    runs = [word for run in LETTER_RUN.findall(identifier[:200]) for word in unglue(run, language) if len(word) > 1]
+    runs = [run for run in runs if fold_word(run) not in listed(language, "generic")]
+    for pair in pairwise(runs):
+        if _is_full_name(*pair, language, personal) or _is_full_name(*pair[::-1], language, personal):
+            return list(pair)
+    rare = [run for run in runs if personal and not is_ordinary(run, language)]
+    return [run for run in rare if len(run) > 3 or (len(run) == 3 and is_given(run, language))][:3]
+
+
+def unglue(run: str, language: str) -> list[str]:
+    """Part "annaberg" or "aberg" into a given name or an initial, and a surname."""
+    if not 5 < len(run) < 30 or not run.isascii() or is_given(run, language) or is_surname(run, language):
+        return [run]
+    if frequency(run, language):
+        return [run]
+    given = [cut for cut in range(len(run) - 2, 2, -1) if is_given(run[:cut], language)]
+    cuts = [cut for cut in given if is_surname(run[cut:], language)]
+    cuts += [1] if is_surname(run[1:], language) else [cut for cut in given if 3 < cut < len(run) - 3]
+    return [run[: cuts[0]], run[cuts[0] :]] if cuts else [run]
+
+
+def _is_full_name(given: str, other: str, language: str, personal: bool) -> bool:
+    if len(given) < 3 or not is_given(given, language):
+        return False
+    if is_surname(other, language):
+        return personal or not is_ordinary(given, language)
+    return len(other) > 3 and not is_ordinary(given, language) and not is_ordinary(other, language)
+
+
+def _is_particle(run: str, language: str, inside: bool) -> bool:
+    """At the start of an English name, "Al", "Le" and "Di" are names."""
+    folded = fold_word(run)
+    if language == "vi" or folded not in listed(language, "particles"):
+        return False
+    return (
+        run.islower() or inside or folded in ("van", "von", "de") or (language != "en" and folded not in ("ben", "al"))
+    )
 
 
 def _is_title(run: str, language: str, position: int, count: int) -> bool:
@@ -107,7 +141,7 @@ def _split_run(start: int, run: str, language: str, alone: bool) -> Iterator[Wor
     )
     name = run.removesuffix(honorific)
     cut = _surname_length(name, language) if alone or len(name) > 2 + (language != "ko") else 0
-    if language == "zh" and len(name) == 2 and name[0] in "小老" and name[1] in names("zh").surnames:
+    if language == "zh" and len(name) == 2 and name[0] in "小老" and name[1] in table("names")["zh"]["surnames"]:
         yield from (Word(start, name[0], "title"), Word(start + 1, name[1], "name"))
     else:
         yield from (Word(start + at, part, "name") for at, part in ((0, name[:cut]), (cut, name[cut:])) if part)

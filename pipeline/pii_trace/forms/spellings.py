@@ -6,7 +6,7 @@ from functools import lru_cache
 from anyascii import anyascii
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.inflection import inflected_forms, lemmas_of, surname_for
+from pii_trace.forms.inflection import inflected_forms, lemmas_of, masculines
 from pii_trace.forms.lexicon import names
 from pii_trace.forms.scripts import language_for, script_of
 
@@ -33,7 +33,9 @@ def romanise(word: str, language: str) -> str:
         return latin
     if script_of(word) == "CYRILLIC":
         lower = re.sub("[иы]й$", "y", lower) if language != "uk" else lower
-        lower = re.sub("ия$", "ia", lower).translate(ROMANISATIONS[5 if language == "uk" else 0])
+        lower = re.sub("[иі]я$", "ia", re.sub("ь(?=[её])", "y", lower)).translate(
+            ROMANISATIONS[5 if language == "uk" else 0]
+        )
     elif language == "de":
         lower = lower.translate(DIGRAPHS)
     elif language == "el":
@@ -53,10 +55,12 @@ def spellings(word: str, language: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def keys_of(word: str, language: str) -> frozenset[str]:
     """Two words that share a key are one name, whatever their case, gender, accents or script."""
-    home = language_for(word, language)
     bases = {word}
     for lemma, gender, role, _, _ in lemmas_of(word, language):
-        bases |= {lemma, surname_for(lemma, "m", home) if (gender, role) == ("f", "surname") else lemma}
+        bases |= {
+            lemma,
+            *(masculines(lemma, language_for(word, language)) if (gender, role) == ("f", "surname") else ()),
+        }
     return frozenset(fold_word(form) for base in bases for form in (base, *_variants(base, language)))
 
 

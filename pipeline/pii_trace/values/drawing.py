@@ -11,19 +11,24 @@ from pii_trace.entities import forms_agree
 from pii_trace.forms import find_forms, fold
 from pii_trace.forms.escapes import escaped_like, plain
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.names import WORD, name_words
+from pii_trace.forms.names import LETTER_RUN, name_words
 from pii_trace.forms.online import EMAIL, online_key, parse_email, parse_url
 from pii_trace.records import Conversation, Label, Turn, Value
 from pii_trace.values.cast import Cast, Person
 from pii_trace.values.handles import Handles
-from pii_trace.values.kinds import Draw, draw_day_shift, draw_kind, same_shape
+from pii_trace.values.kinds import Draw, draw_day_shift, draw_kind, same_shape, writes_day_first
+from pii_trace.values.online import Addresses
 
-ATTEMPTS = 6  # then an entity gives up its format for random characters
-LAST_RESORTS = 4
+# An entity that keeps clashing gives up first its many forms, and then its format.
+ATTEMPTS_IN_EVERY_FORM = 10
+ATTEMPTS_IN_FORMAT = 12
+ATTEMPTS = 16
 WORD_BEFORE = regex.compile(r"(?r)(?:(first|last)[ _]?name(?: is)?|([\p{L}\p{M}]+))[^\p{L}\p{M}\p{N}]{0,6}\Z")
 # A value may not gain or lose these, or the JSON, code or table around it would no longer parse.
 STRUCTURE = re.compile(r"[\"\\|<>{}\t\n`]")
-NAMED_LABELS = ("account_number", "other_pii", "secret")
+CODE_BEFORE = re.compile(r"""(?:["']\s?:|[=\[]|["\d],)\s*\Z""")
+NUMBER = re.compile(r"[1-9][0-9]*")
+NOT_A_NAME = regex.compile(r"\p{N}|://|\w@\w|^\P{L}*$")
 
 
 @dataclass(eq=False, slots=True)
@@ -31,8 +36,9 @@ class Entity:
     label: Label
     forms: dict[str, str] = field(default_factory=dict)  # each unescaped text, with the folded word before it
     person: Person | None = None
+    in_code: bool = False  # as a bare number, which may not start with a zero
     attempts: int = 0
-    drawn: dict[str, str] = field(default_factory=dict)
+    drawn: list[str] = field(default_factory=list)
 
 
 def draw_values(conversation: Conversation, rng: random.Random, realistic: bool = False) -> list[str]:
@@ -42,25 +48,32 @@ def draw_values(conversation: Conversation, rng: random.Random, realistic: bool 
     language, values = conversation.language or "und", conversation.values()
     by_id = _entities(conversation)
     entities = list(by_id.values())
-    handles = _assemble_cast(conversation, entities, rng, realistic)
-    dates = [text for entity in entities if entity.label == "private_date" for text in entity.forms]
+    addresses = _assemble(conversation, entities, rng, realistic)
     draw = Draw(rng, language, realistic)
-    draw = replace(draw, day_shift=draw_day_shift(dates, language, rng)) if dates else draw
-    clashing = entities
-    for _ in range(ATTEMPTS + LAST_RESORTS):
-        for entity in clashing:
-            entity.drawn = {}
+    if dates := [text for entity in entities if entity.label == "private_date" for text in entity.forms]:
+        draw = replace(
+            draw, day_shift=draw_day_shift(dates, language, rng), day_first=writes_day_first(dates, language)
+        )
+    for _ in range(ATTEMPTS):
+        changed = []
         for entity in entities:
-            entity.drawn = dict(zip(entity.forms, _draw(entity, handles, draw), strict=True))
-        clashing = list(dict.fromkeys(_clashing(entities, values, language)))
+            if (drawn := _draw(entity, addresses, draw)) != entity.drawn:
+                entity.drawn = drawn
+                changed.append(entity)
+        clashing = dict.fromkeys([*_taken_twice(entities), *_unfit(changed, values, language)])
+        final = {
+            (key, text): drawn
+            for key, entity in by_id.items()
+            for text, drawn in zip(entity.forms, entity.drawn, strict=True)
+        }
         if not clashing:
             break
         for entity in clashing:
-            entity.attempts += 1
-            for text in entity.forms if entity.attempts < ATTEMPTS else ():
-                handles.redraw(text)
+            entity.attempts, entity.drawn = entity.attempts + 1, []
+            for text in entity.forms:
+                addresses.handles.redraw(text)
     return [
-        escaped_like(value.text, by_id[span.entity_id or ""].drawn[_readable(value.text)])
+        escaped_like(value.text, final[span.entity_id or "", _readable(value.text)])
         for span, value in zip(conversation.spans, values, strict=True)
     ]
 
@@ -76,103 +89,114 @@ def _entities(conversation: Conversation) -> dict[str, Entity]:
             raise ValueError("spans are not linked")
         entity = entities.setdefault(span.entity_id, Entity(span.label))
         text = _readable(conversation.text_of(span))
+        turn = conversation.turns[span.turn].text
+        lead = turn[max(0, span.start - 30) : span.start]
+        entity.in_code |= bool(text.isdigit() and text[0] != "0" and CODE_BEFORE.search(lead))
         if text not in entity.forms:
-            before = WORD_BEFORE.search(
-                fold_word(conversation.turns[span.turn].text[max(0, span.start - 30) : span.start])
-            )
+            before = WORD_BEFORE.search(fold_word(lead))
             entity.forms[text] = "" if not before else f"{before[1]} name" if before[1] else before[2]
     return entities
 
 
-def _assemble_cast(conversation: Conversation, entities: list[Entity], rng: random.Random, realistic: bool) -> Handles:
+def _assemble(conversation: Conversation, entities: list[Entity], rng: random.Random, realistic: bool) -> Addresses:
+    """Set up the cast, and give each entity that is a name its person."""
     language = conversation.language or "und"
     people = [entity for entity in entities if entity.label == "private_person"]
-    online = [
-        online_key(text)
-        for entity in entities
-        if entity.label in ("private_email", "private_url")
-        for text in entity.forms
-    ]
+    online = [entity for entity in entities if entity.label in ("private_email", "private_url")]
+    keys = [online_key(text) for entity in online for text in entity.forms]
     private = {word for entity in people for text in entity.forms for word in name_words(text, language)}
-    private |= {word for key in online for word in WORD.findall(key.partition("@")[0][:200]) if len(word) > 3}
-    written = (
-        {word for turn in conversation.turns for word in re.findall(r"\w+", fold(turn.text).text)} if private else set()
-    )
-    cast = Cast(language, rng, private, written)
-    handles = Handles(cast, rng, realistic, {key.rpartition("@")[2].partition("/")[0] for key in online})
-    named = [
-        entity for entity in people if not any(re.search(r"\d", text) or _is_online(text) for text in entity.forms)
-    ]
-    # Names in their own script come before their romanisations, and whole names before what may be made of them.
-    texts = [(text, entity) for entity in named for text in entity.forms]
-    texts.sort(key=lambda pair: (pair[0].isascii(), -min(len(name_words(pair[0], language)), 2), len(pair[0])))
-    compound = set()
-    for text, entity in texts:
-        words = name_words(text, language)
+    private |= {word for key in keys for word in LETTER_RUN.findall(key.partition("@")[0][:200]) if len(word) > 3}
+    turns = conversation.turns if private else ()
+    cast = Cast(language, rng, private, {word for turn in turns for word in re.findall(r"\w+", fold(turn.text).text)})
+    handles = Handles(cast)
+
+    def precedence(text: str) -> tuple[bool, bool, int]:
+        """A name comes before its romanisation, and before the handles that may be made of it."""
+        lone = len(name_words(text, language)) < 2
+        return text.isascii(), lone, len(text) if lone and text.isascii() else -len(text)
+
+    named = {
+        text: entity for entity in people if not any(map(NOT_A_NAME.search, entity.forms)) for text in entity.forms
+    }
+    for text in sorted(named, key=precedence):
+        words = [word.text for word in cast.words(text) if word.kind == "name"]
         if len(words) == 1 and handles.is_compound(words[0]):
-            compound.add(entity)
-            continue
-        for word in words:
+            handles.compounds.add(text)
+        for word in words if text not in handles.compounds else ():
             cast.introduce(word, text)
-    for entity in named:
-        if entity not in compound and any(WORD.search(text) for text in entity.forms):
-            entity.person = cast.person(list(entity.forms.items()))
-    return handles
+    for entity in dict.fromkeys(named.values()):
+        if mentions := [mention for mention in entity.forms.items() if mention[0] not in handles.compounds]:
+            entity.person = cast.person(mentions)
+    return Addresses(handles, realistic, {key.rpartition("@")[2].partition("/")[0] for key in keys})
 
 
-def _is_online(text: str) -> bool:
-    return bool(EMAIL.fullmatch(text)) or "://" in text[:20]
+def _draw(entity: Entity, addresses: Addresses, draw: Draw) -> list[str]:
+    if entity.attempts >= ATTEMPTS_IN_FORMAT:
+        return entity.drawn or _random_characters(entity, draw.rng)
+    # What is built on names is written again in each round, as another entity may have had those names redrawn.
+    drawn = _built_on_names(entity, addresses) or entity.drawn
+    drawn = drawn or draw_kind(entity.label, list(entity.forms), replace(draw, attempt=entity.attempts))
+    return drawn if entity.attempts < ATTEMPTS_IN_EVERY_FORM else [max(drawn, key=len)] * len(drawn)
 
 
-def _draw(entity: Entity, handles: Handles, draw: Draw) -> list[str]:
-    """Whatever is built on names is written again in each round, as another entity may have had them redrawn."""
-    forms = list(entity.forms)
-    if entity.attempts >= ATTEMPTS:
-        return list(entity.drawn.values()) or _random_forms(forms, entity.attempts, draw.rng)
+def _built_on_names(entity: Entity, addresses: Addresses) -> list[str]:
+    """An address is known by its shape as well, since a detector may have given it another label."""
+    label, forms, handles = entity.label, list(entity.forms), addresses.handles
     if entity.person:
-        return [handles.cast.name(text, before, entity.person) for text, before in entity.forms.items()]
-    emails, urls = list(map(parse_email, forms)), list(map(parse_url, forms))
-    if all(urls) and entity.label != "secret" and (entity.label == "private_url" or "://" in forms[0]):
-        return [handles.url(url) for url in urls if url]
-    if all(emails) and (entity.label == "private_email" or (entity.label != "secret" and EMAIL.fullmatch(forms[0]))):
-        return [handles.email(email) for email in emails if email]
-    if entity.label in ("private_person", "private_email"):
-        return [handles.handle(text) for text in forms]
-    if entity.label in NAMED_LABELS and handles.holds_name(max(forms, key=len)):
-        return [handles.handle(text, personal=False) for text in forms]
-    return list(entity.drawn.values()) or draw_kind(entity.label, forms, replace(draw, attempt=entity.attempts))
+        return [
+            handles.rewrite(text) if text in handles.compounds else handles.cast.name(text, before, entity.person)
+            for text, before in entity.forms.items()
+        ]
+    if label == "private_url" or (label != "secret" and "://" in forms[0]):
+        urls = list(filter(None, map(parse_url, forms)))
+        if len(urls) == len(forms):
+            return list(map(addresses.url, urls))
+    if label == "private_email" or (label != "secret" and EMAIL.fullmatch(forms[0])):
+        emails = list(filter(None, map(parse_email, forms)))
+        if len(emails) == len(forms):
+            return list(map(addresses.email, emails))
+    personal = label in ("private_person", "private_email") and any(map(str.isalnum, forms[0]))
+    if personal or (label in ("account_number", "other_pii", "secret") and handles.holds_name(max(forms, key=len))):
+        return [handles.rewrite(text, personal) for text in forms]
+    return []
 
 
-def _random_forms(forms: list[str], attempts: int, rng: random.Random) -> list[str]:
-    """Random characters, the same for every form, which then cannot disagree. At last they grow longer."""
-    model = min(forms, key=lambda form: len(STRUCTURE.findall(form)))
-    if attempts > ATTEMPTS + 1:
-        model += next((letter for letter in reversed(model) if letter.isalnum()), "x") * (attempts - ATTEMPTS)
-    return [same_shape(model, rng)] * len(forms)
+def _random_characters(entity: Entity, rng: random.Random) -> list[str]:
+    """The same for every form, so that they cannot disagree. If even those clash, they grow longer."""
+    model = min(entity.forms, key=lambda form: (len(STRUCTURE.findall(form)), -len(form)))
+    padding = next((letter for letter in reversed(model) if letter.isalnum()), "x")
+    return [same_shape(model + padding * 2 * (entity.attempts - ATTEMPTS_IN_FORMAT), rng)] * len(entity.forms)
 
 
-def _clashing(entities: list[Entity], source: list[Value], language: str) -> Iterator[Entity]:
-    forbidden = {fold_word(_readable(value.text)) for value in set(source)}
+def _taken_twice(entities: list[Entity]) -> Iterator[Entity]:
     owners: dict[str, Entity] = {}
     for entity in entities:
-        for text, drawn in entity.drawn.items():
-            folded = fold_word(drawn)
-            if (
-                not drawn.strip()
-                or folded in forbidden
-                or owners.setdefault(folded, entity) is not entity
-                or _breaks(text, drawn)
-            ):
-                yield entity
-        if not forms_agree(entity.label, list(entity.drawn.values()), language):
+        if any(owners.setdefault(fold_word(drawn), entity) is not entity for drawn in entity.drawn):
             yield entity
-    drawn = [(entity, Turn("user", text)) for entity in entities for text in entity.drawn.values()]
-    yield from (drawn[span.turn][0] for span in find_forms(source, [turn for _, turn in drawn], language))
 
 
-def _breaks(source: str, drawn: str) -> bool:
-    if STRUCTURE.findall(source) != STRUCTURE.findall(drawn) or any(
-        mark in drawn and mark not in source for mark in ",;'&"
-    ):
+def _unfit(entities: list[Entity], source: list[Value], language: str) -> Iterator[Entity]:
+    forbidden = {fold_word(_readable(value.text)) for value in set(source)}
+    for entity in entities:
+        if (
+            not forbidden.isdisjoint(map(fold_word, entity.drawn))
+            or any(map(_breaks_structure, entity.forms, entity.drawn))
+            or (
+                entity.in_code
+                and any(
+                    text.isdigit() and not NUMBER.fullmatch(drawn)
+                    for text, drawn in zip(entity.forms, entity.drawn, strict=True)
+                )
+            )
+            or not forms_agree(entity.label, entity.drawn, language)
+        ):
+            yield entity
+    owners = [entity for entity in entities for _ in entity.drawn]
+    turns = [Turn("user", text) for entity in entities for text in entity.drawn]
+    yield from (owners[span.turn] for span in find_forms(source, turns, language))
+
+
+def _breaks_structure(source: str, drawn: str) -> bool:
+    if not drawn or STRUCTURE.findall(source) != STRUCTURE.findall(drawn):
         return True
-    return source.isdigit() and source[0] != "0" and (not drawn.isdigit() or drawn[0] == "0")
+    return any(mark in drawn and mark not in source for mark in ",;'&")

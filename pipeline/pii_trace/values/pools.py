@@ -13,8 +13,9 @@ from pii_trace.forms.scripts import has_case, language_for, script_of
 from pii_trace.values.kinds import same_shape
 
 TRIES = 30
-MOST_POPULAR = 400  # Faker's English lists are ordered by frequency
+MOST_POPULAR = 400  # Faker's long lists of surnames start with the common ones
 VIETNAMESE = re.compile("[ăđơưẠ-ỹ]", re.IGNORECASE)
+MISSPELLED = re.compile("Mc[a-z]|O(?:brien|conn|donn|ne)")  # in Faker's lists
 TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 TO_HIRAGANA = {katakana: hiragana for hiragana, katakana in TO_KATAKANA.items()}
 
@@ -55,6 +56,22 @@ def candidates(word: str, locale: str, role: Role, gender: Gender, rng: random.R
         word += word[-1] if rng.random() < 0.1 else ""
 
 
+@cache
+def _popular(locale: str) -> frozenset[str]:
+    own = (table("names").get(locale, {}).get(kind, "") for kind in ("male", "female", "men", "women"))
+    given = [
+        *faker_names(locale, "first_names_male"),
+        *faker_names(locale, "first_names_female"),
+        *" ".join(own).split(),
+    ]
+    return frozenset(fold_word(name.partition("=")[0]) for name in given)
+
+
+def is_popular(word: str, language: str) -> bool:
+    """Whether a word is among the usual given names of a language's main country, or of English."""
+    return fold_word(word) in _popular(language) or fold_word(word) in _popular("en")
+
+
 def sound(word: str, language: str) -> object:
     """What the words around a name depend on. A replacement that sounds the same leaves them correct."""
     folded = fold_word(word) or word
@@ -92,7 +109,8 @@ def _pool(locale: str, role: Role, gender: Gender) -> list[str]:
         pool = [entry.partition("=")[0] for entry in own[kind].split()]
     elif role == "surname":
         pool = faker_names(locale, "last_names_male") or faker_names(locale, "last_names")
-        pool = pool[:MOST_POPULAR] if locale == "en" else pool
+        pool = [name for name in pool[:MOST_POPULAR] if fold_word(name) not in names(locale).given]
+        pool = [name for name in pool if not MISSPELLED.match(name)]
     else:
         pool = [name for name in faker_names(locale, f"first_names_{kind}") if names(locale).given[fold_word(name)]]
     language = locale.partition("-")[0]

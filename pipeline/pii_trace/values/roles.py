@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.inflection import Role, genders_of, read_name
+from pii_trace.forms.inflection import KNOWN, Role, genders_of, read_name
 from pii_trace.forms.lexicon import Gender, gender_of, is_given, is_surname, listed
 from pii_trace.forms.names import name_words, words_of
 from pii_trace.forms.scripts import language_for, script_of
+from pii_trace.values.pools import is_popular
 
 SURNAME_FIRST = ("zh", "ja", "ko", "vi", "hu")
 SURNAME_CUES = ("surname", "lastname", "nachname", "cognome", "apellido", "nazwisko", "фамилия")
@@ -50,7 +51,7 @@ def roles_in(text: str, before: str, gender: Gender | None, language: str) -> li
     else:
         roles = _ordered_roles(texts, "," in text[words[0].end : words[heads[1]].start], "·" in text, language)
     for index, reading in enumerate(read_name(texts, language, gender, before)):
-        if reading and reading.weight >= 4:  # its ending or the lexicon speaks for it
+        if reading and reading.weight >= KNOWN + 2:
             roles[index] = reading.role
     return [roles[sum(head <= index for head in heads) - 1] for index in range(len(words))]
 
@@ -63,14 +64,15 @@ def _lone_role(word: str, text: str, before: str, language: str) -> Role:
     formal = {before, *(fold_word(each.text) for each in words_of(text, language))} & listed(home, "formal")
     if formal or kinds[0] in ("initial", "particle") or before in SURNAME_CUES or before == "last name":
         return "surname"
-    if given or before == "first name":
+    if (given and (not surname or is_popular(word, home))) or before == "first name":
         return "given"
     return "surname" if surname or (home in ("ja", "ru", "uk") and script_of(word) != "HIRAGANA") else "given"
 
 
 def _ordered_roles(words: list[str], comma: bool, foreign: bool, language: str) -> list[Role]:
     home = language_for(words[0], language)
-    turned = is_given(words[-1], language) > is_given(words[0], language) and not is_surname(words[-1], language)
+    first, last = ((is_given(word, language), is_surname(word, language)) for word in (words[0], words[-1]))
+    turned = first == (False, True) and last == (True, False)
     native = home in SURNAME_FIRST and not foreign and script_of(words[0]) != "KATAKANA"
     if comma or turned or native:
         between: Role = "middle" if home == "vi" else "given"

@@ -1,0 +1,78 @@
+"""Synthetic email addresses and URLs. By default their domains are reserved ones, which reach nobody."""
+
+from collections.abc import Collection
+
+import regex
+
+from pii_trace.forms.folding import fold_word
+from pii_trace.forms.online import DOT, Email
+from pii_trace.forms.scripts import cased_like
+from pii_trace.values.handles import RANDOM_LOOKING, Handles, online
+from pii_trace.values.kinds import Draw, draw_kind
+
+# Query keys, file extensions and API versions tell of the site, and not of the person.
+URL_PIECE = regex.compile(
+    r"(?P<kept>(?<=[?&])[a-z_]{1,20}(?==)|\.(?:html?|php|aspx?|pdf|docx?|xlsx?|csv|json|xml|txt|md|png|jpe?g|zip|git)\b|\bv\d\b)"
+    r"|[\p{L}\p{M}\p{N}]++(?:[_ -][\p{L}\p{M}\p{N}]++)*+"
+)
+SPOKEN_DOT = regex.compile(r"( dot |[\[(]dot[\])])", regex.IGNORECASE)
+POPULAR_PROVIDERS = 6
+
+
+class Addresses:
+    """Remembers each domain's replacement, so that colleagues still share one."""
+
+    def __init__(self, handles: Handles, realistic: bool, source_domains: Collection[str]) -> None:
+        self.handles, self.rng, self.realistic = handles, handles.rng, realistic
+        self.reserved = [domain for domain in online("reserved") if domain not in source_domains]
+        self.domains: dict[str, str] = {}
+
+    def email(self, email: Email) -> str:
+        scheme = email.local[:7] if email.local.lower().startswith("mailto:") else ""
+        pieces = SPOKEN_DOT.split(email.local.removeprefix(scheme))
+        pieces[::2] = self.handles.rewrite("\0".join(piece.replace("\0", "") for piece in pieces[::2])).split("\0")
+        dot = DOT.search(email.domain)
+        domain = self._domain(DOT.sub(".", email.domain), mail=True).replace(".", dot[0] if dot else "")
+        return scheme + "".join(pieces) + email.at + cased_like(email.domain, domain)
+
+    def url(self, url: regex.Match[str]) -> str:
+        host, rest = url["host"], URL_PIECE.sub(self._url_piece, url["rest"] or "")
+        if host[0] == "[" or host.replace(".", "").isdecimal():
+            number = host.strip("[]")
+            drawn = draw_kind("private_url", [number], Draw(self.rng, self.handles.language, self.realistic))[0]
+            host = host.replace(number, self.domains.setdefault(number, drawn))
+        elif not (self.realistic and host.lower() in online("platforms") and rest != (url["rest"] or "")):
+            host = cased_like(host, self._domain(host, mail=False))
+        user = self.handles.rewrite(url["user"] or "", personal=False)
+        return f"{url['scheme'] or ''}{user}{url['www'] or ''}{host}{url['port'] or ''}{rest}"
+
+    def _url_piece(self, match: regex.Match[str]) -> str:
+        piece, named = match[0], self.handles.holds_name(match[0])
+        if match["kept"] and not named:
+            return piece
+        if RANDOM_LOOKING.search(piece) and not named:
+            return self.handles.other(piece)
+        return self.handles.rewrite(piece, personal=False)
+
+    def _domain(self, domain: str, mail: bool) -> str:
+        domain = fold_word(domain)
+        if domain not in self.domains:
+            everyones = mail and (domain in online("providers") or domain in online("reserved"))
+            self.domains[domain] = (
+                self._realistic(domain, everyones) if self.realistic else self._safe(domain, everyones)
+            )
+        return self.domains[domain]
+
+    def _realistic(self, domain: str, everyones: bool) -> str:
+        if everyones:
+            return self.rng.choice([other for other in online("providers")[:POPULAR_PROVIDERS] if other != domain])
+        ending = regex.search(r"(?:\.(?:co|com|org|ac))?\.[a-z]{2,3}$", domain)
+        return f"{self.handles.new_word()}{self.handles.new_word()}{ending[0] if ending else '.com'}"
+
+    def _safe(self, domain: str, everyones: bool) -> str:
+        parents = [parent for parent in self.reserved if not domain.endswith(parent)] or ["example"]
+        unused = [parent for parent in self.reserved if parent not in self.handles.used]
+        if everyones and unused:
+            self.handles.used.add(parent := self.rng.choice(unused))
+            return parent
+        return f"{self.handles.new_word()}.{self.rng.choice(parents)}"
