@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+SMALL_LLM := transformers:HuggingFaceTB/SmolLM2-1.7B-Instruct
 
 .PHONY: install demo demo-llm test lint browser schemas
 
@@ -17,7 +18,7 @@ demo: $(INSTALLED)
 	$(BIN)/pii-trace build data/sample.jsonl --out runs/demo
 
 demo-llm: $(INSTALLED)
-	$(BIN)/pii-trace build data/sample-short.jsonl --out runs/demo-llm --llm transformers:HuggingFaceTB/SmolLM2-1.7B-Instruct
+	$(BIN)/pii-trace build data/sample-short.jsonl --out runs/demo-llm --annotators rules,$(SMALL_LLM) --llm $(SMALL_LLM)
 
 test: $(INSTALLED) browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

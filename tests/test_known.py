@@ -2,6 +2,7 @@ import pytest
 
 from pii_trace.distinctive import KeyFinder, distinctive_key
 from pii_trace.records import Value
+from pii_trace.refresh import refresh
 from tests.runs import outcomes_by_id, quick_run, text_of
 from tests.support import chat
 
@@ -21,6 +22,15 @@ def test_a_value_marked_in_one_conversation_goes_from_all(tmp_path, marked, else
     outcome = outcomes_by_id(run)["b"]
     assert (outcome.status, len(outcome.record.spans)) == ("released", 1)
     assert gone not in text_of(outcome)
+
+
+def test_a_value_that_only_the_rescan_found_stays_known(tmp_path):
+    run = quick_run(tmp_path, [chat("My account number is ZX81Q44T9.", id="a"), chat("Nice name: ZX81Q44T9", id="b")])
+    first = outcomes_by_id(run)
+    assert "ZX81Q44T9" not in text_of(first["a"]) + text_of(first["b"])
+    for _ in range(2):
+        refresh(run)
+        assert outcomes_by_id(run) == first
 
 
 def test_common_values_stay_in_other_conversations(tmp_path):

@@ -47,41 +47,40 @@ def finish(
 
 
 def _build(run: Run, draft: Draft, edits: Edits, known: Sequence[Value]) -> Outcome:
-    working = with_edits(draft.working, edits)
-    own = [*with_edits(draft.source, edits).values(), *edits.marked]
-    extra = [*edits.marked, *(value for value in known if not _is_harmless(value, edits))]
-    # The stages before left the spans spread and linked.
-    marked = mark(working, extra, edits) if extra or edits.harmless else working
+    marked = with_edits(draft.working, edits)
+    if edits.marked or edits.harmless:  # otherwise the stages before left the spans spread and linked
+        marked = mark(marked, edits.marked, edits)
+    private = [*with_edits(draft.source, edits).values(), *edits.marked]
+    outcome = _replace_and_check(run, draft, marked, private, edits)
+    marked = replace(marked, spans=outcome.marks)
+
+    # What this record tells the others must not depend on what they tell it, or a mistake could never be undone.
+    own = _distinctive([*private, *marked.values()])
+    own_keys = set(map(distinctive_key, own))
+    if foreign := [each for each in known if distinctive_key(each) not in own_keys and not _is_harmless(each, edits)]:
+        outcome = _replace_and_check(run, draft, mark(marked, foreign, edits), [*private, *foreign], edits)
+        marked = replace(marked, spans=outcome.marks)
+    return replace(outcome, distinctive=own, links=links_of(draft.source if draft.paraphrase else marked, run.secret))
+
+
+def _replace_and_check(run: Run, draft: Draft, marked: Conversation, private: Sequence[Value], edits: Edits) -> Outcome:
     repairs = 0
     while True:
         drawn = draw_values(marked, Random(run.digest(draft.key, edits.redraws, repairs)), run.config.realistic_values)
         record = _record(draft, marked, drawn)
         harmless = covered_by(edits.harmless, record.turns)
-        findings = [
+        findings = tuple(
             finding
-            for finding in gates.check(record, drawn, marked.values(), [*own, *extra])
+            for finding in gates.check(record, drawn, marked.values(), private)
             if not (finding.where and _is_outside_spans(finding, record) and harmless(*finding.where))
-        ]
+        )
         missed = list(_missed_spans(findings, record, marked))
         redraw = any(finding.reason not in ("encoded_value", "rescan_failed") for finding in findings)
         if repairs == MOST_REPAIRS or not (missed or redraw):
-            break
+            return Outcome(draft.key, "held", record, marked.spans, findings, repairs)
         repairs += 1
         if missed:
-            own += [Value(marked.text_of(span), span.label) for span in missed]
             marked = mark(replace(marked, spans=(*marked.spans, *missed)), (), edits)
-
-    source = marked if draft.paraphrase is None else draft.source
-    return Outcome(
-        draft.key,
-        "held",
-        record,
-        marked.spans,
-        tuple(findings),
-        repairs,
-        _distinctive(own),
-        links_of(source, run.secret),
-    )
 
 
 def _is_harmless(known: Value, edits: Edits) -> bool:

@@ -101,7 +101,7 @@ def test_an_added_input_keeps_earlier_rows_and_decisions_and_is_checked_against_
     arguments = ("--out", run, "--annotators", "rules")
     assert command("build", first, *arguments).returncode == 0
     dropped = next(key for key, row in released_rows(run).items() if row["spans"])
-    assert command("queue", "decide", run, dropped, "drop").returncode == 0
+    assert command("queue", "decide", run, "drop", dropped).returncode == 0
     before = released_rows(run)
     annotated = run / "private" / "shards" / "000000" / "annotated.jsonl"
     written = annotated.stat().st_mtime_ns

@@ -90,7 +90,7 @@ def test_kill_9_in_every_stage(arguments, tmp_path, reference):
         process.wait()
         assert_all_end(children)
         if (run / "release").exists():
-            verify(run / "release")
+            assert not verify(run / "release").problems
     assert_finishes(arguments, run, reference)
 
 

@@ -1,0 +1,135 @@
+"""Time `build --annotators rules` beside stock Presidio, as a run grows, and on awkward inputs.
+
+python -m benchmarks.scale CORPUS [peer] [small] [growth] [awkward]
+"""
+
+import base64
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import psutil
+from faker import Faker
+
+from benchmarks.corpus import load
+from pii_trace.files import write_lines
+from pii_trace.records import Conversation, Turn
+from pii_trace.scoring.peers import check_presidio
+
+COMMAND = str(Path(sys.executable).with_name("pii-trace"))
+CHATS = ("tau-airline", "sgd", "mtbench", "oasst", "multidogo")
+
+
+@dataclass(frozen=True)
+class Measured:
+    characters: int
+    seconds: float
+    cores_busy: float
+    peak_megabytes: float  # summed over the command, its workers and its Prefect server
+    summary: dict
+
+    def __str__(self) -> str:
+        return (
+            f"{self.seconds:.1f} s, {self.characters / self.seconds:,.0f} characters/s, {self.cores_busy:.2f} cores, "
+            f"{self.peak_megabytes:,.0f} MB, {self.summary['released']:,} of {self.summary['read']:,} released"
+        )
+
+
+def build(conversations: Iterable[Conversation], annotators: str = "rules") -> Measured:
+    with tempfile.TemporaryDirectory() as name:
+        folder, characters = Path(name), 0
+
+        def counted() -> Iterator[Conversation]:
+            nonlocal characters
+            for conversation in conversations:
+                characters += sum(len(turn.text) for turn in conversation.turns)
+                yield replace(conversation, spans=(), language=None)
+
+        write_lines(folder / "in.jsonl", counted())
+        arguments = ["build", folder / "in.jsonl", "--out", folder / "run", "--annotators", annotators]
+        started, peak, cpu = time.perf_counter(), 0, {}
+        process = psutil.Popen([COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
+        seconds = time.perf_counter() - started
+        summary = json.loads((folder / "run" / "summary.json").read_text())
+        return Measured(characters, seconds, sum(cpu.values()) / seconds, peak / 1e6, summary)
+
+
+def support_chats(corpus: Path, count: int) -> Iterator[Conversation]:
+    """Short real dialogues, each opened by another invented customer."""
+    dialogues, fake, rng = load(corpus, "sgd") + load(corpus, "multidogo"), Faker(), random.Random(0)
+    fake.seed_instance(0)
+    for number in range(count):
+        first, last = fake.first_name(), fake.last_name()
+        opening = f"Hi, my name is {first} {last}. My email is {first}.{last}{number}@{fake.free_email_domain()}."
+        turns = [turn for dialogue in rng.sample(dialogues, 2) for turn in dialogue.turns[:5]]
+        yield Conversation(str(number), (Turn("user", opening), *turns))
+
+
+def peer(corpus: Path) -> None:
+    """Presidio's loading time is left out; ours, Prefect's start included, is not."""
+    check_presidio()
+    from presidio_analyzer import AnalyzerEngine
+    from presidio_anonymizer import AnonymizerEngine
+
+    chats = [conversation for name in CHATS for conversation in load(corpus, name)]
+    analyzer, anonymizer = AnalyzerEngine(), AnonymizerEngine()
+    texts = [turn.text for conversation in chats[::4] for turn in conversation.turns]
+    started = time.perf_counter()
+    for text in texts:
+        anonymizer.anonymize(text, analyzer.analyze(text, language="en"))
+    theirs = sum(map(len, texts)) / (time.perf_counter() - started)
+    print(f"stock Presidio: {theirs:,.0f} characters/s")
+    for copies in (1, 10):
+        # A number at the end of each turn keeps the copies from being dropped as duplicates, or found in a cache.
+        ours = build(
+            replace(each, turns=tuple(Turn(turn.role, turn.text + f" ({copy})" * (copy > 0)) for turn in each.turns))
+            for copy in range(copies)
+            for each in chats
+        )
+        print(f"build, {ours.characters:,} characters: {ours}; {ours.characters / ours.seconds / theirs:.1f}x")
+
+
+def small(corpus: Path) -> None:
+    print("10 conversations:", build(support_chats(corpus, 10)))
+
+
+def growth(corpus: Path) -> None:
+    for count in (10_000, 100_000):
+        measured = build(support_chats(corpus, count))
+        print(f"{count:,} conversations: {measured}\n  {measured.summary['timings']}")
+
+
+def awkward(corpus: Path) -> None:
+    rng, fake = random.Random(0), Faker()
+    fake.seed_instance(0)
+    prose = "\n".join(turn.text for name in CHATS[1:] for each in load(corpus, name) for turn in each.turns)
+    people = (f"{fake.name()},{fake.unique.free_email()},{fake.credit_card_number('visa16')}" for _ in range(1667))
+    rows = (" | ".join(str(rng.randrange(10 ** rng.randint(2, 12))) for _ in range(8)) for _ in range(5000))
+    texts = {
+        "1,000,000 characters": ("My name is Yara Lindqvar. " + prose * 2)[:1_000_000],
+        "5,000 identifiers": "name,email,card\n" + "\n".join(people),
+        "40,000 numbers in a table": "\n".join(rows),
+        "1 MB of base64": base64.b64encode(rng.randbytes(750_000)).decode() + " from yara.lindqvar@quillpost.org",
+    }
+    for name, text in texts.items():
+        print(f"{name}: {build([Conversation(name, (Turn('user', text),))])}")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (peer, small, growth, awkward)}
+    for chosen in sys.argv[2:] or parts:
+        parts[chosen](Path(sys.argv[1]))
