@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from pii_trace.console import err
@@ -61,11 +61,12 @@ def _download(model: str) -> Path:
         return Path(snapshot_download(model, allow_patterns=weights))
     except PiiTraceError:
         raise
-    except RepositoryNotFoundError:
-        raise UsageError(
-            f"'{model}' is neither a folder nor a model that you can read on the Hub. Check the name, or set HF_TOKEN."
-        ) from None
     except Exception as error:  # the client raises its own errors, its HTTP library's and the disk's
+        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+            raise UsageError(
+                f"'{model}' is neither a folder nor a model that you may read on the Hub. "
+                "Check the name, or set HF_TOKEN."
+            ) from None
         cause = getattr(error, "strerror", None) or type(error).__name__
         raise PiiTraceError(
             f"{model} is not on this machine and could not be downloaded ({cause}). Check the connection and the free "

@@ -16,6 +16,7 @@ from transformers.utils import logging
 from pii_trace.detector.tagger import Network
 from pii_trace.detector.tags import Integers
 from pii_trace.detector.windows import similar_batches, whole_text
+from pii_trace.errors import PiiTraceError, UsageError
 
 BATCH_TOKENS = 4096
 
@@ -45,12 +46,14 @@ def frame_of(tokenizer: Tokenizer, config: PretrainedConfig) -> Frame:
     return Frame(tuple(probe.ids[: text[0]]), tuple(probe.ids[text[-1] + 1 :]), padding)
 
 
-def padded_network(model: Callable[[Tensor, Tensor], Tensor], frame: Frame, device: torch.device) -> Network:
+def padded_network(
+    model: Callable[[Tensor, Tensor], Tensor], frame: Frame, device: torch.device, batch_tokens: int = BATCH_TOKENS
+) -> Network:
     """`model` takes token ids and an attention mask, and gives a row for each."""
 
     def network(sequences: Sequence[Integers]) -> Tensor:
         rows: dict[int, Tensor] = {}
-        for batch in similar_batches([len(ids) + frame.size for ids in sequences], BATCH_TOKENS):
+        for batch in similar_batches([len(ids) + frame.size for ids in sequences], batch_tokens):
             ids, mask = frame.batch([sequences[index] for index in batch])
             for index, output in zip(batch, model(ids.to(device), mask.to(device)).cpu(), strict=True):
                 rows[index] = output[len(frame.before) :][: len(sequences[index])]
@@ -60,6 +63,8 @@ def padded_network(model: Callable[[Tensor, Tensor], Tensor], frame: Frame, devi
 
 
 def load_tokenizer(folder: Path, config: PretrainedConfig) -> Tokenizer:
+    if (folder / "tokenizer.json").is_file():
+        return whole_text(Tokenizer.from_file(str(folder / "tokenizer.json")))
     tokenizer = AutoTokenizer.from_pretrained(folder, config=config, trust_remote_code=False)
     return whole_text(tokenizer.backend_tokenizer)
 
@@ -82,3 +87,15 @@ def quietly() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
+
+
+@contextmanager
+def explaining_faults(model: str) -> Iterator[None]:
+    """For loading only: no conversation is at hand then, so a library's message is safe to show."""
+    try:
+        yield
+    except (PiiTraceError, MemoryError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        raise UsageError(f"{model} cannot be loaded as a model ({type(error).__name__}: {cause}).") from None

@@ -1,10 +1,10 @@
 """Score every token of any number of texts, of any length, with a model that reads windows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
 from math import ceil
 
 import numpy as np
@@ -12,12 +12,15 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from pii_trace.detector.decode import decode
 from pii_trace.detector.tags import TAGS, Integers, Scored
-from pii_trace.detector.transcript import system_prompt_length
+from pii_trace.detector.transcript import Transcript, system_prompt_length, transcribe
 from pii_trace.detector.windows import Tokens, Window, even_groups, tokenize, windows
+from pii_trace.records import Conversation, Detection, Detector
 
 Network = Callable[[Sequence[Integers]], Tensor]  # token sequences to one row for each token, end to end
 
+CHARACTERS_AT_ONCE = 1_000_000
 PACK_TOKENS = 16_384  # handed to the network at once, which bounds its memory
 SMALLEST_PIECE = 32  # a shorter one is padded to about this
 MOST_THREADS = 12  # each holds a pack
@@ -32,7 +35,7 @@ class Tagger:
     window: int
     margin: int
     system_prompt_apart: bool = False  # read a long system prompt by itself, so that its repeats cost nothing
-    pack_per_thread: bool = False  # for a network that keeps to one core
+    pack_per_thread: bool = False  # for a network made of many small steps
 
     def score(self, texts: Sequence[str], hidden: bool = False) -> list[Scored]:
         """Windows with the same tokens are read once. `hidden` keeps the network's rows beside the logits."""
@@ -49,7 +52,8 @@ class Tagger:
         sizes = [max(len(ids), SMALLEST_PIECE) for ids, _ in pieces]
         threads = min(torch.get_num_threads(), MOST_THREADS) if self.pack_per_thread else 1
         packs = even_groups(pieces, sizes, threads * ceil(sum(sizes) / (threads * PACK_TOKENS)))
-        _run([partial(self._read, pack) for pack in packs], threads)
+        with _single_core_threads(threads) if self.pack_per_thread else nullcontext(map) as run:
+            list(run(self._read, packs))
         return scored
 
     def _windows(self, text: str, tokens: Tokens) -> list[Window]:
@@ -70,15 +74,34 @@ class Tagger:
                     scored.hidden[window.keep_start : window.keep_end] = rows[window.kept].numpy()
 
 
-def _run(jobs: Sequence[Callable[[], None]], threads: int) -> None:
-    if min(threads, len(jobs)) <= 1:
-        for job in jobs:
-            job()
-        return
+def _decoded(transcript: Transcript, scored: Scored) -> Detection:
+    return Detection(tuple(transcript.spans(decode(scored))))
+
+
+def as_detector(
+    tagger: Tagger, judge: Callable[[Transcript, Scored], Detection] = _decoded, hidden: bool = False
+) -> Detector:
+    """Score conversations a bounded number of characters at a time, and let `judge` say what each one's scores mean."""
+
+    def detect(conversations: Sequence[Conversation]) -> list[Detection]:
+        transcripts = [transcribe(conversation.turns) for conversation in conversations]
+        sizes = [len(transcript.text) + 1 for transcript in transcripts]
+        return [
+            judge(transcript, scored)
+            for group in even_groups(transcripts, sizes, ceil(sum(sizes) / CHARACTERS_AT_ONCE))
+            for transcript, scored in zip(group, tagger.score([each.text for each in group], hidden), strict=True)
+        ]
+
+    return detect
+
+
+@contextmanager
+def _single_core_threads(threads: int) -> Iterator[Callable[..., Iterator[None]]]:
+    """A `map` over threads. Torch's own would meet after each small product, and stall whenever one core is busy."""
     before = torch.get_num_threads()
     try:
         with ThreadPoolExecutor(threads, initializer=_use_one_core) as pool:
-            list(pool.map(lambda job: job(), jobs))
+            yield pool.map
     finally:
         torch.set_num_threads(before)  # the pool's setting is also the default of threads started later
 

@@ -45,7 +45,7 @@ def fast_tagger(folder: Path, device: torch.device, dtype: torch.dtype, int8: bo
         whole_text(Tokenizer.from_file(str(folder / "tokenizer.json"))),
         Int8Network(checkpoint, dtype, WINDOW) if int8 else PortableNetwork(checkpoint, device, dtype, WINDOW),
         len(checkpoint.final_norm),
-        checkpoint.head,
+        checkpoint.head.__call__,
         WINDOW,
         MARGIN,
         system_prompt_apart=True,
@@ -53,7 +53,7 @@ def fast_tagger(folder: Path, device: torch.device, dtype: torch.dtype, int8: bo
     )
 
 
-def stock_tagger(folder: Path, device: torch.device, experts: str = "eager") -> Tagger:
+def stock_tagger(folder: Path, device: torch.device, experts: str = "eager", batch_tokens: int = 4096) -> Tagger:
     from transformers import AutoModel  # takes seconds to import, and the fast passes do without it
 
     from pii_trace.detector.padded import Frame, padded_network, quietly
@@ -62,7 +62,7 @@ def stock_tagger(folder: Path, device: torch.device, experts: str = "eager") -> 
         model = AutoModel.from_pretrained(folder, dtype=best_dtype(device), experts_implementation=experts).to(device)
     return replace(
         fast_tagger(folder, torch.device("cpu"), torch.bfloat16, int8=False),
-        network=padded_network(lambda ids, mask: model(ids, mask).last_hidden_state, Frame(), device),
+        network=padded_network(lambda ids, mask: model(ids, mask).last_hidden_state, Frame(), device, batch_tokens),
         window=STOCK_WINDOW,
         system_prompt_apart=False,
         pack_per_thread=False,

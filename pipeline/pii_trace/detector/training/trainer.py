@@ -1,0 +1,154 @@
+"""The training loop. The seed and the step decide every random choice, so a resumed run ends as an unbroken one."""
+
+import random
+import time
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+from pydantic import BaseModel
+from torch import Tensor
+
+from pii_trace.console import err, progress_bars
+from pii_trace.detector.download import fetch
+from pii_trace.detector.hardware import best_device, best_dtype
+from pii_trace.detector.padded import explaining_faults
+from pii_trace.detector.tracer import joint_loss, new_tracer, save_tracer
+from pii_trace.detector.training.data import Data, epoch_conversations, validation_conversations
+from pii_trace.detector.training.examples import Example, class_weights, make_examples, shuffled_batches, to_tensors
+from pii_trace.detector.training.report import Epoch, describe, write_report
+from pii_trace.detector.training.settings import TrainSettings
+from pii_trace.errors import PiiTraceError
+from pii_trace.files import replacing
+from pii_trace.scoring.metrics import score
+
+WARM_UP = 0.06
+HEAD_RATE_FACTOR = 10  # the heads start from nothing
+FEWEST_EPOCHS, MOST_EPOCHS, FEWEST_STEPS = 3, 30, 400
+
+Step = Sequence[Sequence[Example]]  # the batches whose gradients are added up
+
+
+class Progress(BaseModel):
+    finished: list[Epoch] = []
+    losses: list[float] = []  # of each step so far in the current epoch
+    seconds: float = 0
+
+
+class Trainer:
+    def __init__(self, data: Data, settings: TrainSettings, checkpoint: Path) -> None:
+        self.data, self.settings, self.checkpoint = data, settings, checkpoint
+        torch.manual_seed(settings.seed)
+        folder = fetch(settings.backbone)
+        verdicts = {conversation.sensitive for conversation in data.all_train()}
+        with explaining_faults(settings.backbone):
+            self.tracer = new_tracer(
+                folder, settings.window, verdicts >= {True, False} and settings.sensitivity_loss_weight > 0
+            )
+            if settings.gradient_checkpointing:
+                self.tracer.backbone.activation_checkpointing_enable()
+        self.tracer.backbone.get_input_embeddings().requires_grad_(settings.train_embeddings)
+
+        self.accelerator = Accelerator(mixed_precision="bf16" if best_dtype(best_device()) == torch.bfloat16 else "no")
+        self.tracer.to(self.accelerator.device)
+        self.trained = {name: weight for name, weight in self.tracer.named_parameters() if weight.requires_grad}
+        backbone = [weight for name, weight in self.trained.items() if name.startswith("backbone.")]
+        heads = [weight for name, weight in self.trained.items() if not name.startswith("backbone.")]
+        groups = [{"params": backbone, "factor": 1}, {"params": heads, "factor": HEAD_RATE_FACTOR}]
+        self.optimizer = torch.optim.AdamW(groups, fused=True)
+
+        self.epochs = settings.epochs or min(MOST_EPOCHS, max(FEWEST_EPOCHS, ceil(FEWEST_STEPS / len(self._steps(0)))))
+        self.progress = self._resume() if checkpoint.exists() else Progress()
+        self.saved_at = time.monotonic()
+
+    def train_epoch(self) -> None:
+        """Finish the current epoch, and validate."""
+        progress, epoch = self.progress, len(self.progress.finished)
+        steps = self._steps(epoch)
+        examples = [example for step in steps for batch in step for example in batch]
+        weights = class_weights(examples, self.settings.class_weight_power).to(self.accelerator.device)
+        self.tracer.train()
+        with progress_bars() as bars:
+            bars.live.transient = True
+            bar = bars.add_task(f"Epoch {epoch + 1} of {self.epochs}", total=len(steps), completed=len(progress.losses))
+            for index in range(len(progress.losses), len(steps)):
+                started = time.monotonic()
+                torch.manual_seed(hash((self.settings.seed, epoch, index)))
+                done = (epoch + (index + 0.5) / len(steps)) / self.epochs
+                progress.losses.append(
+                    self._learn(steps[index], weights, min(done / WARM_UP, (1 - done) / (1 - WARM_UP)))
+                )
+                progress.seconds += time.monotonic() - started
+                if time.monotonic() - self.saved_at >= self.settings.checkpoint_seconds:
+                    self._save()
+                bars.advance(bar)
+        result = Epoch(
+            loss=sum(progress.losses) / len(steps),
+            tokens=sum(len(example.ids) for example in examples),
+            seconds=progress.seconds,
+            validation=self._validate(),
+        )
+        self.progress = Progress(finished=[*progress.finished, result])
+        err.print(f"Epoch {epoch + 1} of {self.epochs}: {result.summary()}")
+
+    def export(self, folder: Path, fingerprint: str) -> None:
+        save_tracer(self.tracer, folder)
+        device, epochs = self.accelerator.device.type, self.progress.finished
+        write_report(
+            describe(self.data, self.settings, fingerprint, device, self.tracer.judges_sensitivity, epochs), folder
+        )
+
+    def _steps(self, epoch: int) -> list[Step]:
+        examples = make_examples(epoch_conversations(self.data, self.settings, epoch), self.tracer)
+        rng, count = random.Random(f"{self.settings.seed} {epoch} order"), self.settings.accumulation
+        batches = shuffled_batches(examples, self.tracer.frame, self.settings.batch_tokens, rng)
+        return [batches[first : first + count] for first in range(0, len(batches), count)]
+
+    def _learn(self, step: Step, weights: Tensor, rate: float) -> float:
+        settings, total = self.settings, 0.0
+        for batch in step:
+            ids, mask, tags, sensitive = (each.to(weights.device) for each in to_tensors(batch, self.tracer.frame))
+            with self.accelerator.autocast():
+                output = self.tracer(ids, mask)
+            loss = joint_loss(
+                output, tags, sensitive, weights, settings.tag_loss_weight, settings.sensitivity_loss_weight
+            )
+            self.accelerator.backward(loss / len(step))
+            total += loss.item() / len(step)
+        if not self.accelerator.clip_grad_norm_(self.trained.values(), 1.0).isfinite():
+            raise PiiTraceError("Training diverged. Start again in a new folder, with a lower learning_rate.")
+        for group in self.optimizer.param_groups:
+            group["lr"] = settings.learning_rate * group["factor"] * rate
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return total
+
+    def _validate(self) -> dict[str, float | None]:
+        if not (gold := validation_conversations(self.data, self.settings)):
+            return {}
+        with self.accelerator.autocast():
+            found = self.tracer.eval().detector()(gold)
+        metrics = {name: each.value for name, each in score(gold, [detection.spans for detection in found]).items()}
+        verdicts = [(a.sensitive, b.sensitive) for a, b in zip(gold, found, strict=True)]
+        right = [wanted == given for wanted, given in verdicts if wanted is not None and given is not None]
+        return metrics | {"sensitivity_accuracy": sum(right) / len(right) if right else None}
+
+    def _save(self) -> None:
+        state = {
+            "weights": self.trained,
+            "optimizer": self.optimizer.state_dict(),
+            "progress": self.progress.model_dump(),
+        }
+        with replacing(self.checkpoint) as file:
+            torch.save(state, file)
+        self.saved_at = time.monotonic()
+
+    def _resume(self) -> Progress:
+        state = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
+        self.tracer.load_state_dict(state["weights"], strict=False)  # the frozen weights are the backbone's own
+        self.optimizer.load_state_dict(state["optimizer"])
+        progress = Progress.model_validate(state["progress"])
+        err.print(f"Going on from step {len(progress.losses)} of epoch {len(progress.finished) + 1}.")
+        return progress
