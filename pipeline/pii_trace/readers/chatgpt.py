@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from pii_trace.readers.chats import Chat, Item, Malformed, Message, active_branch, message, other_branches
+from pii_trace.readers.chats import Chat, Item, Malformed, Message, active_branch, as_list, message, other_branches
 from pii_trace.readers.json_text import loads
 from pii_trace.readers.options import ReadOptions
 
@@ -28,7 +28,7 @@ def _message(entry: Item) -> Message:
     kind = content.get("content_type")
     parts = [
         part if isinstance(part, str) else part.get("text")
-        for part in content.get("parts") or ()
+        for part in as_list(content.get("parts"))
         if isinstance(part, str) or (part and part.get("content_type") == "audio_transcription")
     ]
     if kind in ("thoughts", "reasoning_recap"):

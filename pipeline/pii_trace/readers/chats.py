@@ -1,12 +1,15 @@
 """What the readers of the formats produce, and the steps that several of them share."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from typing import Any, NamedTuple, get_args
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple, TypeVar, get_args
 
+from pii_trace.readers import limits
 from pii_trace.readers.options import ReadOptions
 from pii_trace.records import Role
 
+T = TypeVar("T")
 Item = dict[str, Any]  # one JSON object, or one row of a table
 
 ROLE_NAMES: dict[Role, str] = {
@@ -22,11 +25,14 @@ class Malformed(Exception):
 
 
 class Message(NamedTuple):
-    kind: str  # a role, or the reason why it is never kept: reasoning, hidden, other_branch, side_call
+    kind: str  # a role, or the reason why it is never kept: reasoning, hidden, other_branch and so on
     text: str = ""
 
     def is_kept(self, options: ReadOptions) -> bool:
         return bool(self.text) and self.kind in (get_args(Role) if options.all_roles else ("user", "assistant"))
+
+    def kept_length(self, options: ReadOptions) -> int:
+        return len(self.text) if self.is_kept(options) else 0
 
 
 class Chat(NamedTuple):
@@ -49,7 +55,7 @@ def message(kind: str, *parts: str | None) -> Message:
 
 
 def role_of(name: object, options: ReadOptions) -> Role:
-    if role := _roles(options.user_roles, options.assistant_roles).get(str(name).strip().casefold()):
+    if role := _roles(options.user_roles, options.assistant_roles).get(plain_name(str(name))):
         return role
     raise Malformed("unknown role (name it with --user-role or --assistant-role)")
 
@@ -75,14 +81,30 @@ def other_branches(count: int) -> list[Message]:
     return [Message("other_branch")] * count
 
 
+def as_list(value: Any) -> list[Any]:
+    """Content is one part, or a list of them."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def up_to_limit(parts: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
+    """Stop gathering a conversation as soon as it is known to be too long."""
+    total = 0
+    for part in parts:
+        yield part
+        if (total := total + size(part)) > limits.CONVERSATION_CHARACTERS:
+            return
+
+
+@lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
-    """A column's name without case, spaces or punctuation, so that `Session ID` is `session_id`."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    """A column's or a role's name without case, width or punctuation, so that `Session ID` is `session_id`."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] not in "PZC") or folded.strip()
 
 
 @cache
 def _roles(users: tuple[str, ...], assistants: tuple[str, ...]) -> dict[str, Role]:
-    roles = {name: role for role, names in ROLE_NAMES.items() for name in names.split()}
-    roles.update((name.strip().casefold(), "user") for name in users)
-    roles.update((name.strip().casefold(), "assistant") for name in assistants)
+    roles = {plain_name(name): role for role, names in ROLE_NAMES.items() for name in names.split()}
+    roles.update((plain_name(name), "user") for name in users)
+    roles.update((plain_name(name), "assistant") for name in assistants)
     return roles

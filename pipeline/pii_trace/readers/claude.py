@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pii_trace.readers.chats import Chat, Item, Message, active_branch, message, other_branches, role_of
+from pii_trace.readers.chats import Chat, Item, Message, active_branch, as_list, message, other_branches, role_of
 from pii_trace.readers.messages import read_content
 from pii_trace.readers.options import ReadOptions
 
@@ -23,6 +23,6 @@ def _messages(entry: Item, options: ReadOptions) -> list[Message]:
     role = role_of(entry["sender"], options)
     pasted = [attachment.get("extracted_content") for attachment in entry.get("attachments") or ()]
     if content := entry.get("content"):
-        return read_content(role, [*(content if isinstance(content, list) else [content]), *pasted])
+        return read_content(role, [*as_list(content), *pasted])
     # The flat text mixes in reasoning, so it serves only when there are no blocks.
     return [message(role, *UNSUPPORTED_BLOCK.split(entry.get("text") or ""), *pasted)]

@@ -1,15 +1,16 @@
 """Turn the entries of all inputs into conversations."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
 from pii_trace.errors import UsageError
 from pii_trace.readers import limits
-from pii_trace.readers.chats import Chat, Piece
-from pii_trace.readers.entries import Found, entries, has_text
+from pii_trace.readers.chats import Chat, Piece, up_to_limit
+from pii_trace.readers.entries import entries, has_text
 from pii_trace.readers.formats import FORMATS, TABLE
 from pii_trace.readers.labelled import text_id
 from pii_trace.readers.options import DEFAULT_OPTIONS, ReadOptions
@@ -49,24 +50,23 @@ def _whole_entries(
     paths: Sequence[Path], options: ReadOptions, tally: Tally
 ) -> Iterator[tuple[str, str, Conversation | Chat]]:
     with closing(Spool()) as spool:
-        files: dict[str, int] = {}
-        for format, file, position, entry in _all_entries(paths, options, tally):
-            if isinstance(entry, Piece):
-                # Two tables may both number their conversations from 1, while a trace runs on in the next file.
-                spool.add(format.name, entry, position, files.setdefault(file, len(files)) if format is TABLE else None)
-            else:
+        tables, last_table = 0, None
+        for format, source, position, entry in chain.from_iterable(entries(path, options, tally) for path in paths):
+            if not isinstance(entry, Piece):
                 yield format.name, position, entry
+                continue
+            if format is TABLE and source is not last_table:
+                tables, last_table = tables + 1, source
+            # Two tables may both number their conversations from 1, while a trace runs on in the next file.
+            spool.add(format.name, entry, position, tables if format is TABLE else None)
         for group in spool.groups():
             try:
-                messages = list(JOINS[group.format](group.pieces, options))
+                joined = JOINS[group.format](group.pieces, options)
+                messages = list(up_to_limit(joined, lambda message: message.kept_length(options)))
             except UsageError as error:
                 raise UsageError(f"{group.position}: in this conversation, {error}") from None
-            yield group.format, group.position, Chat(group.key, messages, group.key if len(files) > 1 else None)
-
-
-def _all_entries(paths: Iterable[Path], options: ReadOptions, tally: Tally) -> Iterator[Found]:
-    for path in paths:
-        yield from entries(path, options, tally)
+            # The same id in two tables may still be one chat, so they share a group.
+            yield group.format, group.position, Chat(group.key, messages, group.key if tables > 1 else None)
 
 
 def _conversation(chat: Chat, options: ReadOptions, tally: Tally) -> Conversation:

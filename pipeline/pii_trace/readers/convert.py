@@ -1,10 +1,8 @@
 """Write any supported export as records."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from pii_trace.language import language_of
 from pii_trace.readers.conversations import check, read
 from pii_trace.readers.options import DEFAULT_OPTIONS, ReadOptions
 from pii_trace.readers.output import private_output, record_line
@@ -16,6 +14,5 @@ def convert(inputs: Sequence[Path], out: Path, options: ReadOptions = DEFAULT_OP
     check(inputs, options)
     tally = Tally()
     with private_output(out, inputs) as file:
-        for conversation in read(inputs, options, tally):
-            file.write(record_line(replace(conversation, language=conversation.language or language_of(conversation))))
+        file.writelines(map(record_line, read(inputs, options, tally)))
     return tally

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import IO, NamedTuple
 
 from pii_trace.errors import UsageError
-from pii_trace.readers import json_text, limits
+from pii_trace.readers import json_text, limits, table
 from pii_trace.readers.chats import Malformed, plain_name
 from pii_trace.readers.formats import format_of
 from pii_trace.readers.options import ReadOptions
@@ -23,14 +23,18 @@ class Header(NamedTuple):
 
 
 def find_header(head: str, options: ReadOptions) -> Header | None:
-    """The first line that names the columns of some format. A title may stand above it."""
+    """The first line that names the columns of a table of messages, or else of any format. A title may come first."""
+    headers = []
     for number, line in enumerate(head.split("\n", TITLE_LINES)[:TITLE_LINES], 1):
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line[:HEADER_CHARACTERS]], delimiter=delimiter, skipinitialspace=True), [])
             names = _trimmed([cell.strip().casefold() for cell in cells])
-            if len(names) > 1 and format_of(dict.fromkeys(names, ""), options):
+            fields = dict.fromkeys(names, "")
+            if table.is_row(fields, options):
                 return Header(number, delimiter, names)
-    return None
+            if len(names) > 1 and format_of(fields, options):
+                headers.append(Header(number, delimiter, names))
+    return max(headers, key=lambda header: len(header.names), default=None)
 
 
 def rows(name: str, text: IO[str], header: Header) -> Iterator[tuple[str, object]]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from pii_trace.errors import UsageError
 from pii_trace.readers import limits
-from pii_trace.readers.chats import Malformed
-from pii_trace.readers.formats import SUPPORTED, Entry, Format, format_of, is_bare_message, unwrap
+from pii_trace.readers.chats import Malformed, Message
+from pii_trace.readers.formats import SUPPORTED, TABLE, Entry, Format, format_of, is_bare_message, unwrap
 from pii_trace.readers.items import items
 from pii_trace.readers.options import ReadOptions
-from pii_trace.readers.sources import Source, explaining_faults, sources
+from pii_trace.readers.sources import NotAnExport, Source, explaining_faults, sources
 from pii_trace.readers.tally import Tally, listed
 from pii_trace.records import Conversation
 
@@ -21,30 +21,26 @@ WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, ArithmeticErr
 
 class Found(NamedTuple):
     format: Format
-    file: str
+    source: Source
     position: str
     entry: Entry
 
 
-class NotAnExport(UsageError):
-    """In a folder or an archive, such a file is passed over."""
-
-
 def entries(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Found]:
-    hints: dict[str, None] = {}
-    productive = False
+    formats: dict[str, Format] = {}
+    refusal, productive = None, False
     for source in sources(path, tally):
         try:
             with explaining_faults(source.name):
-                for found in _file_entries(source, options, tally, hints):
+                for found in _file_entries(source, options, tally, formats):
                     productive = productive or has_text(found.entry, options)
                     yield found
-        except NotAnExport:
-            if source.name == str(path):
-                raise
+        except NotAnExport as error:
+            refusal = refusal or error
             tally.pass_over(source.name)
     if not productive:
-        raise UsageError(_why_nothing(path, tally, list(hints)))
+        alone = tally.unread.total() == 1 and formats.keys() <= {TABLE.name} and not tally.skipped
+        raise refusal if refusal and alone else UsageError(_why_nothing(path, tally, list(formats.values()), refusal))
 
 
 def has_text(entry: Entry, options: ReadOptions) -> bool:
@@ -53,7 +49,8 @@ def has_text(entry: Entry, options: ReadOptions) -> bool:
     return any(message.is_kept(options) for message in entry.messages)
 
 
-def _file_entries(source: Source, options: ReadOptions, tally: Tally, hints: dict[str, None]) -> Iterator[Found]:
+def _file_entries(source: Source, options: ReadOptions, tally: Tally, formats: dict[str, Format]) -> Iterator[Found]:
+    begun = False
     for place, record in _from_first_known(source, _records(source, options), options):
         position = f"{source.name}, {place}"
         try:
@@ -61,16 +58,18 @@ def _file_entries(source: Source, options: ReadOptions, tally: Tally, hints: dic
                 raise record
             if not isinstance(record, dict) or not (format := format_of(record, options)):
                 raise Malformed("not a conversation in a known format")
-            hints[format.if_empty] = None
+            formats[format.name] = format
             read = list(format.read(record, options))
-        except UsageError as error:
-            raise NotAnExport(f"{source.name}: {error}") from None
-        except Malformed as fault:
+        except (Malformed, UsageError) as fault:
+            if isinstance(fault, UsageError) and not begun:  # the columns are wrong from the start
+                raise NotAnExport(f"{source.name}: {fault}") from None
             tally.skip("malformed", f"{position}: {fault}")
         except WRONG_SHAPE:
             tally.skip("malformed", f"{position}: a field is missing or has the wrong type")
         else:
-            yield from (Found(format, source.name, position, entry) for entry in read)
+            begun = True
+            tally.left_out.update(entry.kind for entry in read if isinstance(entry, Message))
+            yield from (Found(format, source, position, entry) for entry in read if not isinstance(entry, Message))
 
 
 def _records(source: Source, options: ReadOptions) -> Iterator[tuple[str, object]]:
@@ -80,7 +79,7 @@ def _records(source: Source, options: ReadOptions) -> Iterator[tuple[str, object
             yield place, {"messages": [item, *(message for _, message in stream)]}
             return
         try:
-            yield from ((place, record) for record in unwrap(item, options))
+            yield from ((place, record) for record in unwrap(item))
         except WRONG_SHAPE:
             yield place, None
 
@@ -90,31 +89,32 @@ def _from_first_known(
 ) -> Iterator[tuple[str, object]]:
     """All the records, once one of the first shows that the file is an export at all."""
     before: list[tuple[str, object]] = []
-    cause = "is empty or in no known format"
     for place, record in islice(records, limits.UNRECOGNISED_RECORDS):
         if format_of(record, options):
             return chain(before, [(place, record)], records)
         before.append((place, record if isinstance(record, Malformed) else None))
-        cause = "is in no known format"
         if isinstance(record, dict) and "data_files" in record:
             raise NotAnExport(
                 f"{source.name} is only the index of a Claude export. Download the zips it links to, and give those."
             )
-    if before and all(isinstance(record, Malformed) for _, record in before):
+    if not before:
+        raise NotAnExport(f"{source.name} is empty: it has no records.")
+    if all(isinstance(record, Malformed) for _, record in before):
         raise UsageError(f"{source.name} has no readable record ({before[0][0]}: {before[0][1]}).")
-    raise NotAnExport(f"{source.name} {cause}. These are read: {SUPPORTED}.")
+    raise NotAnExport(f"{source.name} is in no known format. These are read: {SUPPORTED}.")
 
 
-def _why_nothing(path: Path, tally: Tally, hints: list[str]) -> str:
+def _why_nothing(path: Path, tally: Tally, formats: list[Format], refusal: NotAnExport | None) -> str:
     facts = [f"{path} holds no conversation."]
     if tally.skipped:
-        facts.append(
-            f"Skipped: {listed(tally.skipped)}" + "".join(f" ({first})" for first in tally.positions[:1]) + "."
-        )
+        facts.append(f"Skipped: {listed(tally.skipped)}.")
+        facts += [f"{first}." for first in tally.positions[:1]]
+    elif formats:
+        facts += [format.if_empty or "No user or assistant message has any text." for format in formats[:1]]
     if tally.unread:
         facts.append(f"Files not read: {listed(tally.unread)}.")
-    if tally.left_out.keys() & {"system", "tool"}:
-        facts.append("--all-roles keeps system and tool turns.")
-    if tally.unread["HTML"] and not hints:
+    if not formats and tally.unread["HTML"]:
         facts.append("Google Takeout writes HTML unless you choose JSON under 'Multiple formats'.")
-    return " ".join([*facts, *(filter(None, hints) if hints else [f"These are read: {SUPPORTED}."])])
+    if not formats or refusal:
+        facts.append(str(refusal or f"These are read: {SUPPORTED}."))
+    return " ".join(facts)

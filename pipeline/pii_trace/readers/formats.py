@@ -17,13 +17,14 @@ SUPPORTED = (
     "pii-trace records and releases; and PII-TRACE Parquet"
 )
 MESSAGE_FIELDS = {"role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal", "from", "value"}
+MESSAGE_FIELDS |= {"timestamp", "created_at", "model", "weight"}
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
     recognises: Callable[[Item], bool]
-    read: Callable[[Item, ReadOptions], Iterable[Entry]]
+    read: Callable[[Item, ReadOptions], Iterable[Entry | Message]]  # a lone message is one that is left out
     join: Callable[[Iterable[Piece], ReadOptions], Iterator[Message]] | None = None  # for formats that yield pieces
     if_empty: str = ""  # the likely cause when a file yields nothing
 
@@ -45,8 +46,8 @@ FORMATS = (
         "gemini",
         having("header", "title"),
         gemini.read_gemini,
-        if_empty='No Gemini activity starts with the prefix "Prompted". Google translates it: give yours with '
-        "--gemini-prefix.",
+        if_empty='No Gemini activity starts with the expected prefix. It is "Prompted" in English, and Google '
+        "translates it: give yours with --gemini-prefix.",
     ),
     Format("open-webui", open_webui.is_open_webui, open_webui.read_open_webui),
     Format("pii-trace", labelled.is_pii_trace, labelled.read_pii_trace),
@@ -77,10 +78,12 @@ TABLE = Format("csv", lambda item: False, table.read_row, table.join_rows)  # wh
 def format_of(item: object, options: ReadOptions) -> Format | None:
     if not isinstance(item, dict):
         return None
+    if table.is_row(item, options):
+        return TABLE
     for candidate in FORMATS:
         if candidate.recognises(item):
             return candidate
-    return TABLE if table.is_row(item, options) else None
+    return TABLE if table.is_nearly_row(item, options) else None
 
 
 def is_bare_message(item: object) -> bool:
@@ -88,19 +91,21 @@ def is_bare_message(item: object) -> bool:
     return isinstance(item, dict) and item.keys() <= MESSAGE_FIELDS and bool(item.keys() & {"role", "from"})
 
 
-def unwrap(item: object, options: ReadOptions) -> list[object]:
+def unwrap(item: object) -> list[object]:
     """The records within an envelope, such as an API's `{"data": [...]}`; or else the item itself."""
     if isinstance(item, list):
-        return item if _holds_records(item, options) else [{"messages": item}]
+        return item if _holds_records(item) else [{"messages": item}]
     if not isinstance(item, dict):
         return [item]
     if "resourceSpans" in item:
         return list(traces.otel_spans(item))
     for name in ("data", "conversations", "chats", "items", "records", "rows"):
-        if isinstance(inner := item.get(name), list) and _holds_records(inner, options):
+        if isinstance(inner := item.get(name), list) and _holds_records(inner):
             return inner
     return [item]
 
 
-def _holds_records(items: list[object], options: ReadOptions) -> bool:
-    return bool(items) and format_of(items[0], options) not in (None, TABLE)
+def _holds_records(items: list[object]) -> bool:
+    """As opposed to the messages of one conversation."""
+    first = items[0] if items else None
+    return isinstance(first, dict) and any(format.recognises(first) for format in FORMATS)

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-from pii_trace.readers.chats import Chat, Item, message
+from pii_trace.readers.chats import Chat, Item, Message, message
 from pii_trace.readers.options import ReadOptions
 
 BLOCKS = re.compile(r"p|div|br|hr|h[1-6]|[uod]l|li|d[td]|pre|blockquote|table|tr|section|details|summary")
 HTML_SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def read_gemini(item: Item, options: ReadOptions) -> Iterator[Chat]:
+def read_gemini(item: Item, options: ReadOptions) -> Iterator[Chat | Message]:
     products = " ".join([item["header"], *(item.get("products") or ())])
-    if "Gemini" not in products and "Bard" not in products:
-        return
-    if item["title"].startswith(options.gemini_prefix):
+    if ("Gemini" in products or "Bard" in products) and item["title"].lstrip().startswith(options.gemini_prefix):
         answers = [html_text(answer["html"]) for answer in item.get("safeHtmlItem") or ()]
-        prompt = message("user", item["title"].removeprefix(options.gemini_prefix))
+        prompt = message("user", item["title"].lstrip().removeprefix(options.gemini_prefix))
         yield Chat(None, [prompt, message("assistant", *answers)] if answers else [prompt])
+    else:
+        yield Message("other_activity")
 
 
 def html_text(html: str) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from pii_trace.errors import UsageError
 from pii_trace.readers import delimited, json_text
+from pii_trace.readers.formats import SUPPORTED
 from pii_trace.readers.options import ReadOptions
-from pii_trace.readers.sources import Source, not_utf8, on_disk
+from pii_trace.readers.sources import NotAnExport, Source, not_utf8, on_disk
 
 HEAD_CHARACTERS = 1 << 20
 PARQUET_ROWS = 64
@@ -34,7 +35,9 @@ def _text_items(source: Source, options: ReadOptions) -> Iterator[tuple[str, obj
         if "\0" in head[:4]:  # UTF-16 without a byte order mark decodes as UTF-8
             raise not_utf8(source.name)
         start = head.lstrip()
-        if ARRAY.match(start) and not ARRAY_TO_A_LINE.match(start):
+        if not start:
+            raise NotAnExport(f"{source.name} is empty.")
+        if ARRAY.match(start) and not ARRAY_TO_A_LINE.match(start) and not _is_long_json_line(source.name, head):
             yield from json_text.document_items(source.name, text, is_array=True)
         elif OBJECT_OVER_LINES.match(start):
             yield from json_text.document_items(source.name, text, is_array=False)
@@ -42,6 +45,16 @@ def _text_items(source: Source, options: ReadOptions) -> Iterator[tuple[str, obj
             yield from delimited.rows(source.name, text, header)
         elif ARRAY.match(start) or OBJECT_TO_A_LINE.search(start):
             yield from json_text.line_items(source.name, text)
+        else:
+            raise NotAnExport(
+                f"{source.name} is in no known format: it does not start as JSON, and has no known header. "
+                f"These are read: {SUPPORTED}."
+            )
+
+
+def _is_long_json_line(name: str, head: str) -> bool:
+    """When the first line outruns the head, only the file's name tells a line from a whole document."""
+    return len(head) == HEAD_CHARACTERS and "\n" not in head and name.removesuffix(".gz").endswith(".jsonl")
 
 
 def _parquet_rows(source: Source) -> Iterator[tuple[str, object]]:

@@ -49,8 +49,8 @@ def lines(name: str, text: IO[str]) -> Iterator[str]:
 
 def line_items(name: str, text: IO[str]) -> Iterator[tuple[str, object]]:
     for number, line in enumerate(lines(name, text), 1):
-        # Files that were joined with `cat` keep their byte order marks.
-        if content := line.lstrip("\ufeff").strip():
+        # Files that were joined with `cat` keep their byte order marks, and lines cut from an array their commas.
+        if content := line.lstrip("\ufeff").strip().removesuffix(","):
             try:
                 yield f"line {number}", loads(content)
             except Malformed as fault:
@@ -66,8 +66,12 @@ def document_items(name: str, text: IO[str], is_array: bool) -> Iterator[tuple[s
     except (ijson.JSONError, ArithmeticError, ValueError) as error:
         if isinstance(error, UnicodeDecodeError):
             raise
-        fault = "is cut short" if feed.ended else "is not valid JSON"
-        raise UsageError(f"{name} {fault} in record {number + 1}. Download or export it again.") from None
+        if feed.ended:
+            raise UsageError(f"{name} is cut short in record {number + 1}. Download or export it again.") from None
+        raise UsageError(
+            f"{name} is not valid JSON in record {number + 1} (JSON has no NaN, comments or trailing commas). "
+            "Correct it, or export it again."
+        ) from None
 
 
 class Feed:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from pii_trace.readers.chats import Chat, Item, Malformed, Message, message, role_of
+from pii_trace.readers.chats import Chat, Item, Malformed, Message, as_list, message, role_of
 from pii_trace.readers.json_text import as_text, unpacked
 from pii_trace.readers.options import ReadOptions
 
@@ -62,13 +62,13 @@ def read_message(entry: Item, options: ReadOptions) -> list[Message]:
     role = role_of(name, options)
     if role == "tool" and not _is_blocks(content):
         content = as_text(content)
-    blocks = [*(content if isinstance(content, list) else [content]), entry.get("refusal")]
+    blocks = [*as_list(content), entry.get("refusal")]
     calls = [*(entry.get("tool_calls") or ()), *filter(None, [entry.get("function_call")])]
     return read_content(role, [*blocks, *({"type": "tool_call", **(call.get("function") or call)} for call in calls)])
 
 
 def read_content(role: str, content: Any) -> list[Message]:
-    parts = [part for block in (content if isinstance(content, list) else [content]) if (part := _part(role, block))]
+    parts = [part for block in as_list(content) if (part := _part(role, block))]
     said = message(role, *(part.text for part in parts if part.kind == role))
     # What was said stands where its first part does: after the tool results that it answers, before its tool calls.
     runs = [list(run) for _, run in groupby(parts, key=lambda part: part.kind == role)]
@@ -85,19 +85,23 @@ def _is_blocks(content: Any) -> bool:
 def _part(role: str, block: Any) -> Message | None:
     if block is None or isinstance(block, str):
         return Message(role, block) if block else None
-    kind = block.get("type")
+    kind = block.get("type") and block["type"].strip().lower()
     if kind in TEXT_BLOCKS:
         return Message(role, block.get("text") or block.get("content") or block.get("refusal") or "")
     if kind == "document" and (source := block.get("source") or {}).get("type") in ("text", "content"):
-        return read_content(role, source.get("data") or source.get("content"))[0]
+        return _text_of(role, source.get("data") or source.get("content"))
     if kind in REASONING_BLOCKS:
         return Message("reasoning")
     if kind in TOOL_CALLS:
         return message("tool", f"{block.get('name') or ''}({_arguments(block)})")
     if kind in TOOL_RESULTS:
         result = next((block[key] for key in ("content", "response", "output") if block.get(key) is not None), None)
-        return read_content("tool", result if _is_blocks(result) else as_text(result))[0]
-    return None  # images, audio and the like
+        return _text_of("tool", result if _is_blocks(result) else as_text(result))
+    return Message("image_or_file")
+
+
+def _text_of(role: str, content: Any) -> Message:
+    return message(role, *(part.text for part in read_content(role, content)))
 
 
 def _arguments(call: Item) -> str:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from pii_trace.readers.chats import Chat, Item, Message, active_branch, message, other_branches, role_of
+from pii_trace.readers.chats import Chat, Item, Message, active_branch, as_list, message, other_branches, role_of
 from pii_trace.readers.messages import read_content, read_message
 from pii_trace.readers.options import ReadOptions
 
@@ -34,7 +34,7 @@ def _messages(node: Item, options: ReadOptions) -> list[Message]:
         blocks = [
             block
             for output in node["output"]
-            for block in (output["content"] if output.get("type") == "message" else [output])
+            for block in (as_list(output["content"]) if output.get("type") == "message" else [output])
         ]
         return read_content(role, blocks)
     if role != "assistant" or not isinstance(content, str):

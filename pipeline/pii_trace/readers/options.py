@@ -9,7 +9,7 @@ class ReadOptions(Settings):
     all_roles: bool = False
     """Keep the system and tool turns of exports. Records and releases always keep theirs."""
     conversation_column: str | None = None
-    """In a table of messages, the column that says which conversation a row belongs to."""
+    """In a table of messages, the column with the conversation's id; `none` if the file is one conversation."""
     role_column: str | None = None
     """The column that says who wrote the message."""
     text_column: str | None = None

@@ -20,9 +20,13 @@ from pii_trace.readers import limits
 from pii_trace.readers.tally import Tally
 
 DATA_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".zip", ".gz", ".tgz", ".tar"}
-ACCOUNT_CONVERSATIONS = re.compile(r"conversations(-\d+)?\.json")
-ACCOUNT_FILES = {"chat.html", "user.json", "users.json"}  # beside the conversations of ChatGPT and Claude
+ACCOUNT_CONVERSATIONS = r"conversations(-\d+)?\.json"
+ACCOUNT_FILES = r"chat\.html|users?\.json"  # beside the conversations of ChatGPT and Claude
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
+
+
+class NotAnExport(UsageError):
+    """In a folder or an archive, such a file is passed over."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def input_files(paths: Sequence[Path]) -> list[Path]:
 def sources(path: Path, tally: Tally) -> Iterator[Source]:
     """Each file in `path`, unpacked. A stream is closed when the next is asked for."""
     for file in _files(path, tally):
-        name = os.fsencode(file).decode(errors="replace")
+        name = _printable(str(file))
         with explaining_faults(name), file.open("rb") as stream:
             budget = Budget(name, max(limits.UNPACKED_ALLOWANCE, limits.UNPACKED_RATIO * file.stat().st_size))
             yield from _unpack(Source(name, stream), budget, tally, depth=0)
@@ -135,25 +139,37 @@ def _refuse_folder(error: OSError) -> None:
 
 def _worth_reading(names: Iterable[str], tally: Tally) -> list[str]:
     """The files of a folder or an archive that may hold conversations."""
-    paths = {name: PurePath(name) for name in sorted(names)}
-    paths = {name: path for name, path in paths.items() if not path.name.startswith(".")}
-    conversations = {path for path in paths.values() if ACCOUNT_CONVERSATIONS.fullmatch(path.name)}
-    accounts = {path.parent for path in conversations} & {p.parent for p in paths.values() if p.name in ACCOUNT_FILES}
-    releases = {path.parent for path in paths.values() if path.name == "manifest.json"}
-    releases &= {path.parent.parent for path in paths.values() if path.match("data/*.parquet")}
+    paths = {name: path for name in sorted(names) if not (path := PurePath(name)).name.startswith(".")}
+
+    def folders_with(pattern: str) -> set[PurePath]:
+        return {path.parent for path in paths.values() if re.fullmatch(pattern, path.name)}
+
+    accounts = folders_with(ACCOUNT_CONVERSATIONS) & folders_with(ACCOUNT_FILES)
+    data = {folder.parent for folder in folders_with(r".*\.parquet") if folder.name == "data"}
+    releases = data & folders_with(r"manifest\.json")
     wanted = []
     for name, path in paths.items():
         if releases.intersection(path.parents) and path.parent.name != "data":
             continue  # its card, its manifest, and the same rows in another layout
-        if "design_chats" in path.parts:
-            tally.unread["Claude_project_chats"] += 1
-        elif path not in conversations and accounts.intersection(path.parents):
-            tally.unread["account_files_and_uploads"] += 1
-        elif path.suffix.lower() in DATA_SUFFIXES:
-            wanted.append(name)
+        if reason := _why_unread(path, in_account=bool(accounts.intersection(path.parents))):
+            tally.unread[reason] += 1
         else:
-            tally.unread["HTML" if path.suffix.lower() == ".html" else "of_other_types"] += 1
+            wanted.append(name)
     return wanted
+
+
+def _why_unread(path: PurePath, in_account: bool) -> str | None:
+    suffix = path.suffix.lower()
+    if "design_chats" in path.parts:
+        return "Claude_project_chats"
+    # What a user uploaded to a chat may be anything, another export included.
+    if in_account and not re.fullmatch(ACCOUNT_CONVERSATIONS, path.name):
+        return "account_files_and_uploads"
+    if suffix == ".html":
+        return "HTML"
+    if "Takeout" in path.parts and suffix != ".json":
+        return "account_files_and_uploads"
+    return None if suffix in DATA_SUFFIXES else "of_other_types"
 
 
 def _unpack(source: Source, budget: Budget, tally: Tally, depth: int) -> Iterator[Source]:

@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from pii_trace.errors import UsageError
-from pii_trace.readers.chats import Item, Malformed, Message, Piece, message, plain_name, role_of
+from pii_trace.readers.chats import Item, Malformed, Message, Piece, message, plain_name, role_of, up_to_limit
 from pii_trace.readers.options import ReadOptions
 
 COLUMNS = {  # in order of preference
@@ -21,18 +21,26 @@ COLUMNS = {  # in order of preference
 NUMBER = r"[+-]?(?:\d++|\d{{1,3}}(?:[{group}' \xa0\u202f]\d{{3}})++)(?:[{point}]\d++)?(?:[eE][+-]?\d{{1,3}})?"
 NUMBERS = {point: regex.compile(NUMBER.format(point=point, group=group)) for point, group in (".,", ",.")}
 LONGEST_ORDER = 100
+NONE = "none"  # in place of a column's name
 
 
 def is_row(item: Item, options: ReadOptions) -> bool:
-    """Two columns are enough to know a table of messages; `read_row` then names the one that is missing."""
-    found = _candidates(tuple(item), options)
-    return sum(bool(found[column]) for column in ("conversation", "role", "text")) >= 2
+    return _columns_found(item, options) == 3
+
+
+def is_nearly_row(item: Item, options: ReadOptions) -> bool:
+    """`read_row` then names the column that is missing."""
+    return _columns_found(item, options) == 2 or any(
+        getattr(options, f"{column}_column") and found for column, found in _candidates(tuple(item), options).items()
+    )
 
 
 def read_row(item: Item, options: ReadOptions) -> Iterator[Piece]:
     conversation, role, text, order = (
         "" if name is None or item[name] is None else item[name] for name in _columns(tuple(item), options)
     )
+    if options.conversation_column == NONE:
+        conversation = "conversation"
     if not (key := str(conversation).strip()):
         raise Malformed("no conversation id")
     if isinstance(text, dict | list):
@@ -42,7 +50,7 @@ def read_row(item: Item, options: ReadOptions) -> Iterator[Piece]:
 
 def join_rows(pieces: Iterable[Piece], options: ReadOptions) -> Iterator[Message]:
     """The rows' messages in order. Where numbers or dates can be read in two ways, both must give the same order."""
-    rows = list(pieces)
+    rows = list(up_to_limit(pieces, lambda row: row.messages[0].kept_length(options)))
     cells = [row.order for row in rows]
     orders = _orders(cells, [partial(_number, point) for point in NUMBERS])
     orders = orders or _orders(cells, [lambda cell: _instant(datetime.fromisoformat(cell))])
@@ -58,7 +66,10 @@ def join_rows(pieces: Iterable[Piece], options: ReadOptions) -> Iterator[Message
             "the order column can be read in two ways. For dates, give --date-order day-first or month-first; "
             "write numbers without thousands separators."
         )
-    return (said for index in orders.pop() for said in rows[index].messages)
+    order = orders.pop()
+    if not all(cells) and order != tuple(range(len(rows))):
+        raise UsageError("a row has no place, as its cell in the order column is blank. Fill it in.")
+    return (said for index in order for said in rows[index].messages)
 
 
 def _orders(cells: Sequence[str], readings: Iterable[Callable[[str], Any]]) -> set[tuple[int, ...]]:
@@ -105,6 +116,13 @@ def _instant(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _columns_found(item: Item, options: ReadOptions) -> int:
+    found = _candidates(tuple(item), options)
+    return (
+        bool(found["conversation"] or options.conversation_column == NONE) + bool(found["role"]) + bool(found["text"])
+    )
+
+
 @lru_cache(maxsize=64)
 def _candidates(names: tuple[str, ...], options: ReadOptions) -> dict[str, list[str]]:
     found = {}
@@ -120,9 +138,11 @@ def _columns(names: tuple[str, ...], options: ReadOptions) -> list[str | None]:
     columns: list[str | None] = []
     for column, found in _candidates(names, options).items():
         chosen = getattr(options, f"{column}_column")
-        if not found and (column != "order" or chosen not in (None, "none")):
+        optional = (column, chosen) in (("order", None), ("order", NONE), ("conversation", NONE))
+        if not found and not optional:
             expected = f'"{chosen}"' if chosen else " or ".join(COLUMNS[column])
-            raise UsageError(f"no {column} column ({expected}). Name it with --{column}-column.")
+            whole = ", or give none there if the file is one conversation" if column == "conversation" else ""
+            raise UsageError(f"no {column} column ({expected}). Name it with --{column}-column{whole}.")
         if len(found) > 1 and plain_name(found[0]) == plain_name(found[1]):
             raise UsageError(f'two columns are called "{found[0]}". Rename one.')
         if len(found) > 1 and column == "text":

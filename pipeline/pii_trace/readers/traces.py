@@ -9,7 +9,7 @@ from typing import Any
 
 from pii_trace.readers.chats import Item, Malformed, Message, Piece, message, plain_name
 from pii_trace.readers.json_text import as_text, loads, unpacked
-from pii_trace.readers.messages import read_list, read_message, system_prompt
+from pii_trace.readers.messages import read_content, read_list, read_message, system_prompt
 from pii_trace.readers.options import ReadOptions
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
@@ -103,7 +103,10 @@ def _words(name: str) -> str:
 def _sortable(time: Any) -> str:
     """A time as digits that sort as text."""
     if isinstance(time, str) and time and not time.replace(".", "", 1).isdecimal():
-        time = datetime.fromisoformat(time.strip('"').replace(" UTC", "Z"))
+        try:
+            time = datetime.fromisoformat(time.strip('"').replace(" UTC", "Z"))
+        except ValueError:
+            raise Malformed("the start time is not in ISO 8601, such as 2026-08-02T14:01:00Z") from None
     if isinstance(time, datetime):
         time = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     return f"{Decimal(time or 0):030.6f}"
@@ -149,8 +152,10 @@ def _reply(reply: Any, options: ReadOptions) -> list[Message]:
                 return _reply(reply[name], options)
     elif isinstance(reply, list) and all(isinstance(entry, dict) and "type" in entry for entry in reply):
         # Blocks and items are parts of one output, not alternatives.
-        blocks = [block for entry in reply for block in (entry["content"] if "role" in entry else [entry])]
-        return read_message({"role": "assistant", "content": blocks}, options)
+        entries = [_from_langchain(entry) for entry in reply]
+        if any("role" in entry for entry in entries):
+            return read_list(entries, options)
+        return read_content("assistant", entries)
     elif isinstance(reply, list) and _is_output(reply[0]):
         return _reply(reply[0], options)
     return [message("assistant", as_text(reply))]

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pii_trace.entities import link
 from pii_trace.readers import ReadOptions, Tally, check, read
 from pii_trace.readers.options import DEFAULT_OPTIONS
 from pii_trace.readers.output import private_output, record_line
+from pii_trace.records import Conversation, Detection
 from pii_trace.scoring.detectors import DetectorSettings, Speed, TimedDetector, check_detectors, with_language
 
 
@@ -39,7 +41,7 @@ def detect(
         conversations = map(with_language, read(inputs, options, result.tally))
         for done, (conversation, detection) in enumerate(timed.run(conversations), 1):
             if detection.failure is None:
-                file.write(record_line(replace(conversation, spans=detection.spans, sensitive=detection.sensitive)))
+                file.write(record_line(_marked(conversation, detection)))
                 result.marked += bool(detection.spans)
                 result.labels.update(span.label for span in detection.spans)
             else:
@@ -47,3 +49,10 @@ def detect(
                 result.failures[detection.failure] += 1
             on_progress(done)
     return result
+
+
+def _marked(conversation: Conversation, detection: Detection) -> Conversation:
+    """With entity ids. The labels stay the detector's own, so that the file scores as the detector does."""
+    marked = replace(conversation, spans=detection.spans, sensitive=detection.sensitive)
+    pairs = zip(marked.spans, link(marked).spans, strict=True)
+    return replace(marked, spans=tuple(replace(span, entity_id=linked.entity_id) for span, linked in pairs))

@@ -13,7 +13,8 @@ from pii_trace.console import err
 from pii_trace.errors import UsageError
 from pii_trace.language import language_of
 from pii_trace.llm import LLMSettings
-from pii_trace.records import LABELS, Conversation, Detection, Detector, Label, Turn
+from pii_trace.records import LABELS, Conversation, Detection, Detector, Turn
+from pii_trace.release.parquet import batched_by_size
 from pii_trace.scoring.metrics import conversation_holds, length_of
 from pii_trace.scoring.peers import check_presidio, stock_presidio
 
@@ -25,7 +26,7 @@ WARM_UP = Conversation("warm-up", (Turn("user", "I am Ann Berg. Write to ann@exa
 @dataclass(frozen=True)
 class DetectorSettings:
     llm: LLMSettings = field(default_factory=LLMSettings)
-    label_map: Mapping[str, Label] | None = None  # for `hf:` models, from their labels to ours
+    label_map: Mapping[str, str] | None = None  # for `hf:` models: their labels to ours, or to "O"
 
 
 @dataclass
@@ -48,7 +49,7 @@ class TimedDetector:
         self.speed = Speed(time.perf_counter() - started)
 
     def run(self, conversations: Iterable[Conversation]) -> Iterator[tuple[Conversation, Detection]]:
-        for batch in _batches(conversations):
+        for batch in batched_by_size(conversations, length_of, BATCH_CHARACTERS):
             # Only `labels` may see the spans that came with the input.
             shown = batch if self.name == "labels" else [replace(each, spans=(), sensitive=None) for each in batch]
             started = time.perf_counter()
@@ -91,21 +92,22 @@ def detector_settings(
     return DetectorSettings(loaded.llm, _parse_label_map(label_map) or None)
 
 
-def _parse_label_map(entries: Sequence[str]) -> dict[str, Label]:
+def _parse_label_map(entries: Sequence[str]) -> dict[str, str]:
     """Each entry is `THEIRS=ours,THEIRS=ours`, or the path of a JSON object of such pairs."""
-    pairs: dict[str, object] = {}
+    pairs: list[Sequence[object]] = []
     for entry in entries:
         try:
             if "=" in entry:
-                pairs.update(map(str.strip, pair.split("=")) for pair in entry.split(","))  # type: ignore[misc]
+                pairs += [pair.partition("=")[::2] for pair in entry.split(",")]
             else:
-                pairs.update(json.loads(Path(entry).read_text("utf-8-sig")).items())
+                pairs += json.loads(Path(entry).read_text("utf-8-sig")).items()
         except (OSError, ValueError, AttributeError):
             raise UsageError(f"--label-map {entry}: give pairs such as PER=private_person, or a JSON file.") from None
-    for ours in pairs.values():
-        if ours not in LABELS:
-            raise UsageError(f"--label-map: {ours} is not one of {', '.join(LABELS)}.")
-    return {theirs: label for theirs, ours in pairs.items() for label in LABELS if label == ours}
+    label_map = {str(theirs).strip(): str(ours).strip() for theirs, ours in pairs}
+    for theirs, ours in label_map.items():
+        if ours not in (*LABELS, "O"):
+            raise UsageError(f"--label-map: {theirs} must map to one of {', '.join(LABELS)}, or to O for no mark.")
+    return label_map
 
 
 def _load(name: str, settings: DetectorSettings) -> Detector:
@@ -116,9 +118,3 @@ def _load(name: str, settings: DetectorSettings) -> Detector:
 
         return stock_filter() if name in PEERS else load_classifier(name.removeprefix("hf:"), settings.label_map)
     return load_detector(name, settings.llm)
-
-
-def _batches(conversations: Iterable[Conversation]) -> Iterator[list[Conversation]]:
-    from pii_trace.release.parquet import batched_by_size
-
-    return batched_by_size(conversations, length_of, BATCH_CHARACTERS)

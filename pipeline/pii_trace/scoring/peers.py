@@ -1,12 +1,14 @@
 """Stock Presidio as a detector, for comparison."""
 
 from collections.abc import Iterator, Sequence
+from importlib.metadata import distributions
 
 from pii_trace.errors import UsageError
 from pii_trace.records import Conversation, Detection, Detector, Label, Span
 
 SPACY_MODEL = "en_core_web_lg"
 WINDOW = 100_000  # spaCy refuses texts above a million characters, and needs about 1 GB for each 100,000
+OVERRUN = 500
 
 PRESIDIO_LABELS: dict[str, Label] = {
     "PERSON": "private_person",
@@ -28,9 +30,7 @@ PRESIDIO_LABELS: dict[str, Label] = {
 
 def check_presidio() -> None:
     """Without its model, Presidio would download it unasked."""
-    from spacy.util import is_package  # the test that Presidio itself applies
-
-    if not is_package(SPACY_MODEL):
+    if not any(distributions(name=SPACY_MODEL)):  # the test that Presidio applies, without importing spaCy
         raise UsageError(f"presidio needs spaCy's English model. Install it: python -m spacy download {SPACY_MODEL}")
 
 
@@ -44,9 +44,11 @@ def stock_presidio() -> Detector:
     def find(conversation: Conversation) -> Iterator[Span]:
         for index, turn in enumerate(conversation.turns):
             for offset in range(0, len(turn.text), WINDOW):
-                for result in analyzer.analyze(turn.text[offset : offset + WINDOW], language="en"):
-                    label = PRESIDIO_LABELS.get(result.entity_type, "other_pii")
-                    yield Span(index, offset + result.start, offset + result.end, label)
+                # Each window reads on past its end, so that nothing that starts in it is cut.
+                for result in analyzer.analyze(turn.text[offset : offset + WINDOW + OVERRUN], language="en"):
+                    if result.start < WINDOW:
+                        label = PRESIDIO_LABELS.get(result.entity_type, "other_pii")
+                        yield Span(index, offset + result.start, offset + result.end, label)
 
     def detect(conversations: Sequence[Conversation]) -> list[Detection]:
         return [

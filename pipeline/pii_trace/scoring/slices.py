@@ -17,7 +17,7 @@ def score_slices(
     pairs = list(zip(gold, predicted, strict=True))
     rows = [count(*pair) for pair in pairs]
     used = {span.label for conversation, spans in pairs for span in (*conversation.spans, *spans)}
-    groups = {
+    groups: dict[str, dict[str, list[Counts]]] = {
         "language": _grouped(rows, map(language_slice, gold), slice_sizes(gold)["language"]),
         "label": {label: [count(*pair, label) for pair in pairs] for label in LABELS if label in used},
         "length": _grouped(rows, map(length_slice, gold), LENGTHS),

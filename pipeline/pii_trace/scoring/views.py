@@ -47,13 +47,13 @@ def metric_rows(evaluation: Evaluation, names: dict[str, str]) -> list[Row]:
     for metric, name in names.items():
         scores = [result.scores[metric] for result in evaluation.results]
         size = None if metric.endswith("precision") else scores[0].total
-        rows.append(Row(name, size, scores, _best(scores, lowest=metric == "false_alarms")))
+        rows.append(Row(name, size, scores, _best(scores, metric)))
     return rows
 
 
 def slice_rows(evaluation: Evaluation, kind: str, metric: str) -> list[Row]:
     return [
-        Row(name, size, scores, _best(scores, lowest=metric == "false_alarms"))
+        Row(name, scores[0].total if metric == "false_alarms" else size, scores, _best(scores, metric))
         for name, size in evaluation.sizes[kind].items()
         if (scores := [result.slices[kind][name][metric] for result in evaluation.results])
     ]
@@ -161,9 +161,10 @@ def _sections(evaluation: Evaluation) -> Iterator[tuple[str, list[Row]]]:
             yield heading, measured
 
 
-def _best(scores: list[Score], lowest: bool) -> list[bool]:
+def _best(scores: list[Score], metric: str) -> list[bool]:
     values = {score.value for score in scores if score.value is not None}
-    return [len(values) > 1 and score.value == (min if lowest else max)(values) for score in scores]
+    best = min if metric == "false_alarms" else max
+    return [len(values) > 1 and score.value == best(values) for score in scores]
 
 
 def _result_json(result: Result) -> dict[str, object]:
