@@ -136,6 +136,19 @@ def test_a_second_tab_cannot_overwrite_the_first(queue, key, tab):
     assert [each.action for each in queue.show(key["dog"]).history] == ["drop"]
 
 
+def test_a_held_key_or_a_double_click_decides_on_one_record_only(queue, key, tab):
+    with serving(queue) as server:
+        page = tab(server.url)
+        page.keyboard.down("a")
+        expect(page.locator("#facts code")).to_have_text(key["dog"][:12])
+        page.keyboard.down("a")
+        page.keyboard.up("a")
+        page.get_by_role("button", name="Drop d").dblclick(delay=200)
+        press(page, "Escape")
+        assert queue.version() == 2
+        expect(page.locator("#rows li")).to_have_count(3)
+
+
 def test_filters_and_text_that_looks_like_markup(queue, key, tab):
     with serving(queue) as server:
         page = tab(server.url)

@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated
 
 import typer
 
 from pii_trace.outcomes import Reason
-from pii_trace.records import Label
+from pii_trace.records import LABELS, Label
 from pii_trace.review.choices import Action, Tab
 
 queue = typer.Typer(help="List, show and decide on records without a browser.", no_args_is_help=True)
@@ -46,10 +46,10 @@ def show(
 @queue.command()
 def decide(
     run: RunFolder,
-    action: Annotated[Action, typer.Argument(metavar="ACTION", help=", ".join(get_args(Action)))],
+    action: Annotated[Action, typer.Argument(help="What to decide.")],
     ids: Annotated[list[str], typer.Argument(help="The records' ids, or their starts.")],
     text: Annotated[str | None, typer.Option(help="The text to mark or to call harmless.")] = None,
-    label: Annotated[Label | None, typer.Option(metavar="LABEL", help="The label to mark it with.")] = None,
+    label: Annotated[Label | None, typer.Option(metavar="LABEL", help=f"One of {', '.join(LABELS)}.")] = None,
     if_version: Annotated[str | None, typer.Option(help="Refuse unless `show` still gives this version.")] = None,
     who: Annotated[str | None, typer.Option(help="The name saved with decisions; by default your login name.")] = None,
     as_json: AsJson = False,

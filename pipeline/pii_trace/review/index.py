@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from pydantic_core import from_json
 
@@ -17,7 +17,7 @@ from pii_trace.store import Run
 
 PREVIEW_CHARACTERS = 100
 
-Keyed = TypeVar("Keyed", Draft, Outcome)
+Keyed = TypeVar("Keyed", bound=Draft | Outcome)
 
 
 class Row(NamedTuple):
@@ -43,21 +43,25 @@ class Stamp(NamedTuple):
 class Index:
     run: Run
     rows: dict[str, Row] = field(default_factory=dict)  # by id, in the run's order
+    _written: Stamp | None = None
     _shards: dict[int, tuple[Stamp, list[Row]]] = field(default_factory=dict)
     _searched: dict[int, tuple[Stamp, str, list[str]]] = field(default_factory=dict)
 
     def catch_up(self) -> None:
         """Read the shards that were rewritten since the last call."""
+        # Every update ends by writing this file, so one look at it saves a look at each shard.
+        written = None if self.run.unfinished.exists() else _stamp(self.run.private / "applied")
+        if written and written == self._written:
+            return
         paths = {shard: self.run.path(shard, "outcomes") for shard in self.run.shards()}
         stamps = {shard: _stamp(path) for shard, path in paths.items() if path.exists()}
         known = {shard: stamp for shard, (stamp, _) in self._shards.items()}
-        if stamps == known:
-            return
         self._shards = {
             shard: self._shards[shard] if known.get(shard) == stamp else (stamp, _read_rows(paths[shard], shard))
             for shard, stamp in stamps.items()
         }
         self.rows = {row.id: row for _, rows in self._shards.values() for row in rows}
+        self._written = written
 
     def draft(self, row: Row) -> Draft:
         return _read_line(self.run.drafts_path(row.shard), row, Draft)
@@ -105,7 +109,7 @@ def _read_rows(path: Path, shard: int) -> list[Row]:
 def _read_line(path: Path, row: Row, kind: type[Keyed]) -> Keyed:
     with path.open("rb") as file:
         line = next(islice(file, row.line, None), None)
-    found: Keyed | None = adapter(kind).validate_json(line) if line else None
+    found: Keyed | None = adapter(cast(type, kind)).validate_json(line) if line else None
     if found is None or found.key != row.id:
         raise PiiTraceError("A build is rewriting this record. Try again when it has finished.")
     return found

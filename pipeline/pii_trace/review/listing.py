@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -21,7 +21,7 @@ class Filter:
     search: str = ""  # the start of an id, or text in the result
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Listing:
     rows: list[Row]
     total: int  # of the rows that pass the filter
@@ -30,7 +30,7 @@ class Listing:
     choices: dict[str, dict[str, int]]  # the reasons, labels and languages within the filter's status
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"rows": [row._asdict() for row in self.rows]}
+        return vars(self) | {"rows": [row._asdict() for row in self.rows]}
 
 
 def list_rows(

@@ -8,6 +8,7 @@ from threading import RLock
 from pii_trace.errors import UsageError
 from pii_trace.files import to_json
 from pii_trace.finish import finish
+from pii_trace.known import known_in_shard
 from pii_trace.outcomes import Draft, Edits, Outcome
 from pii_trace.records import Label
 from pii_trace.refresh import refresh
@@ -130,7 +131,8 @@ class Queue:
     def _rebuild(self, row: Row) -> tuple[Outcome, Row]:
         edits = self._decisions.edits_for(row.id)
         if row.id not in self._rebuilt or self._rebuilt[row.id][0] != edits:
-            outcome = finish(self.run, self._index.draft(row), edits, self.run.audits(row.shard).get(row.id))
+            audit, known = self.run.audits(row.shard).get(row.id), known_in_shard(self.run, row.shard).get(row.id, ())
+            outcome = finish(self.run, self._index.draft(row), edits, audit, known)
             self._rebuilt[row.id] = edits, outcome, row_of(to_json(outcome), row.shard, row.line)
         return self._rebuilt[row.id][1:]
 

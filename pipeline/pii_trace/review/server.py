@@ -1,6 +1,7 @@
 """Serve the review page on this machine alone."""
 
 import os
+import signal
 import socket
 import sys
 import webbrowser
@@ -8,17 +9,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from signal import SIGTERM, default_int_handler, signal
 from threading import Event, Thread
 
 import uvicorn
 
 from pii_trace.console import err, out
 from pii_trace.errors import PiiTraceError, UsageError
+from pii_trace.finish import finish
+from pii_trace.outcomes import Draft
+from pii_trace.records import Conversation, Turn
 from pii_trace.review.api import create_app
 from pii_trace.review.guard import Guard
 from pii_trace.review.queue import Queue, open_queue
 from pii_trace.review.updates import Updater, is_stale
+from pii_trace.store import Run
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +54,8 @@ def review(root: Path, port: int = 0, browser: bool = True, who: str | None = No
     """Serve the page until Ctrl-C."""
     queue = open_queue(root, who)
     counts = queue.list(limit=0).counts
-    signal(SIGTERM, default_int_handler)
+    _stop_gently_on("SIGTERM", "SIGHUP")
+    Thread(target=_warm_up, args=(queue.run,), daemon=True).start()
     with serving(queue, port) as page:
         with suppress(KeyboardInterrupt):
             err.print(f"{counts['held']:,} held, {counts['released']:,} released. Review them here; Ctrl-C ends it.")
@@ -61,6 +66,22 @@ def review(root: Path, port: int = 0, browser: bool = True, who: str | None = No
         if is_stale(queue.run):
             err.print("Updating the release...")
     err.print("The build is not finished." if queue.run.unfinished.exists() else "The release is up to date.")
+
+
+def _stop_gently_on(*names: str) -> None:
+    """Treat these signals like Ctrl-C, unless they are ignored, as under nohup."""
+    for number in signal.Signals:
+        if number.name in names and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+
+
+def _warm_up(run: Run) -> None:
+    """Load the gates while the reviewer reads, rather than at the first decision."""
+    finish(
+        run,
+        Draft("", Conversation("", (Turn("user", "Write to ann@post.test, or call 020 7946 0018."),), "en")),
+        known=(),
+    )
 
 
 def _listen(port: int) -> socket.socket:

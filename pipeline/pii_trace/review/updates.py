@@ -59,7 +59,10 @@ class Updater:
             return ReleaseState("unfinished", applied, decisions)
         if applied == decisions:
             return ReleaseState("current", applied, decisions)
-        return ReleaseState("failed" if self.error else "updating", applied, decisions, self.error)
+        if self.error:
+            return ReleaseState("failed", applied, decisions, self.error)
+        self.nudge()  # the decision may be that of another process, which was killed
+        return ReleaseState("updating", applied, decisions)
 
     def _work(self) -> None:
         last = False
@@ -68,7 +71,6 @@ class Updater:
             self._leaving.wait(self._quiet_seconds)  # so that a burst of decisions costs one update
             self._nudged.clear()
             last = self._leaving.is_set()
-            self.error = ""
             self.error = self._update() if is_stale(self._run) else ""
 
     def _update(self) -> str:

@@ -18,12 +18,12 @@ ADVICE: dict[Reason, str] = {
     "build_failed": "Regenerate the values, or drop the record.",
     "span_mismatch": "Regenerate the values, or drop the record.",
     "inconsistent_entity": "Regenerate the values, relabel or remove the span, or drop the record.",
-    "source_value": "Mark the text. If it only resembles the source value, call it harmless.",
+    "source_value": "Mark the text, regenerate the values, or drop the record.",
     "encoded_value": "Mark the whole block, or drop the record.",
     "unmarked_identifier": "Mark the text, or call it harmless.",
     "rescan_failed": "Check that part yourself. Then mark it, approve or drop.",
     "audit_flag": "Mark the text or call it harmless. If no one value is to blame, approve or drop.",
-    "audit_failed": "Read all of it, then approve or drop.",
+    "audit_failed": f"{RETRY} Or read all of it, then approve or drop.",
     "pulled_back": "Approve to release it again, or drop it.",
 }
 

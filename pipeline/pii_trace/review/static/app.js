@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { drawConversation, drawRuler } from "./conversation.js";
 import { $, fill, make, toast } from "./dom.js";
+import { onKeys } from "./keys.js";
 import { List } from "./list.js";
 import { describeDecision, drawNotes } from "./notes.js";
 import { Pointer } from "./pointer.js";
@@ -10,11 +11,7 @@ import { counted, labelName, number } from "./words.js";
 
 const POLL_MILLISECONDS = 1500;
 const ON_TEXT = ["mark", "harmless", "harmless-everywhere"];
-const KEYS = {
-  j: "next", k: "previous", n: "next-finding", p: "previous-finding", "]": "next-span", "[": "previous-span",
-  m: "type", h: "harmless", H: "harmless-everywhere", r: "regenerate", a: "approve", d: "drop", b: "pull-back",
-  u: "undo", "/": "search", "?": "help", Escape: "clear",
-};
+const FINAL = ["approve", "drop"];
 
 const { name, who, labels } = await api.run();
 const pointer = new Pointer(drawButtons);
@@ -31,6 +28,7 @@ function inTurn(work) {
 
 async function open(id) {
   justLeft = null;
+  $("toast").hidden = true; // its "undo" was about the record before
   show(id ? await api.show(id) : null);
 }
 
@@ -47,7 +45,12 @@ function show(next) {
   drawConversation(record);
   $("conversation").scrollTop = scrolled;
   if (record.status === "held" && record.findings.length) {
-    pointer.atFinding(Math.max(0, record.findings.findIndex((finding) => finding.places.length)));
+    pointer.atFinding(
+      Math.max(
+        0,
+        record.findings.findIndex((finding) => finding.places.length),
+      ),
+    );
   }
   if (!document.activeElement.matches("input, select")) $("conversation").focus();
 }
@@ -88,16 +91,20 @@ function decide(action, details = {}) {
   const decision = { action, ...(ON_TEXT.includes(action) && { target: pointer.at?.target }), ...details };
   deciding = true;
   document.body.ariaBusy = true;
-  inTurn(() => save(subject, decision)).then(() => {
+  const seen = record;
+  inTurn(() => record === seen && save(subject, decision)).then(() => {
     deciding = false;
     document.body.ariaBusy = false;
   });
+  inTurn(watchRelease);
 }
 
 function explainRefusal(action) {
   if (deciding || !record) return;
-  if (action === "approve" && record.status === "held") toast("error", "A finding needs an edit. Approval cannot settle it.");
-  else if (ON_TEXT.includes(action) && isOpenOnRecord(action)) toast("error", "Select some text first, or press m to type it.");
+  if (action === "approve" && record.status === "held")
+    toast("error", "A finding needs an edit. Approval cannot settle it.");
+  else if (ON_TEXT.includes(action) && isOpenOnRecord(action))
+    toast("error", "Select some text first, or press m to type it.");
 }
 
 async function save(subject, decision) {
@@ -105,18 +112,17 @@ async function save(subject, decision) {
   try {
     saved = await api.decide(subject, decision);
   } catch (error) {
-    if (error.status === 409) await open(subject.id).then(() => list.reload(record));
+    if (error.status === 409) await open(subject.id);
     throw error;
   }
   const effect = make("small", {}, `${saved.id.slice(0, 6)} is ${saved.status}`);
   if (decision.action === "undo") toast(saved.status, "Undone: ", ...describeDecision(subject.history.at(-1)), effect);
   else toast(saved.status, ...describeDecision(saved.history.at(-1)), effect, make("kbd", {}, "u"), "undo");
-  const movesOn = ["approve", "drop"].includes(decision.action) && saved.status !== "held";
+  const movesOn = FINAL.includes(decision.action) && saved.status !== "held";
   const nextId = movesOn ? ((await list.neighbour(1)) ?? (await list.neighbour(-1))) : null;
   const next = nextId ? await api.show(nextId) : saved;
   justLeft = nextId ? saved : null;
   show(next);
-  await Promise.all([list.reload(record), watchRelease()]);
 }
 
 const go = (step) =>
@@ -148,23 +154,6 @@ const COMMANDS = {
 };
 const perform = (command) => (command in COMMANDS ? COMMANDS[command]() : decide(command));
 
-function onKey(event) {
-  const altGraph = event.getModifierState("AltGraph"); // some keyboards need it for brackets
-  if (((event.ctrlKey || event.metaKey || event.altKey) && !altGraph) || document.querySelector("dialog[open]")) return;
-  if (event.target.matches("input")) {
-    if (["Enter", "Escape"].includes(event.key)) event.target.blur();
-    return;
-  }
-  // Caps Lock must not turn "here" into "everywhere".
-  const key = event.key.length === 1 && !event.shiftKey ? event.key.toLowerCase() : event.key;
-  const [label, command] = [labels[Number(key) - 1], KEYS[key]];
-  if (!label && !command) return;
-  event.preventDefault();
-  if (event.repeat && !(command in COMMANDS)) return; // a held key must not approve a run of records unseen
-  if (label) decide("mark", { label });
-  else perform(command);
-}
-
 let lastRelease;
 
 async function watchRelease() {
@@ -180,24 +169,43 @@ async function watchRelease() {
   }[release.state];
   $("retry").hidden = release.state !== "failed";
   const [before, now] = [lastRelease, (lastRelease = `${release.applied} ${release.decisions}`)];
-  if (before && before !== now && release.state !== "stopped" && !deciding) inTurn(() => list.reload(record));
+  if (before && before !== now && release.state !== "stopped") inTurn(() => list.reload(record));
 }
 
 $("run-name").textContent = name;
 $("run-name").title = `Decisions are saved as ${who}`;
-fill($("typed-label"), labels.map((label) => new Option(labelName(label), label)));
-fill($("labels"), labels.map((label, index) => {
-  const button = make("button", { onclick: () => decide("mark", { label }) }, make("kbd", {}, number(index + 1)), labelName(label));
-  button.dataset.label = label;
-  return button;
-}));
-for (const button of document.querySelectorAll("[data-command]")) button.onclick = () => perform(button.dataset.command);
+fill(
+  $("typed-label"),
+  labels.map((label) => new Option(labelName(label), label)),
+);
+fill(
+  $("labels"),
+  labels.map((label, index) => {
+    const button = make(
+      "button",
+      { onclick: () => decide("mark", { label }) },
+      make("kbd", {}, number(index + 1)),
+      labelName(label),
+    );
+    button.dataset.label = label;
+    return button;
+  }),
+);
+for (const button of document.querySelectorAll("[data-command]")) {
+  const { command } = button.dataset;
+  // The second half of a double click would fall on the next record.
+  button.onclick = ({ detail: clicks }) => (clicks < 2 || !FINAL.includes(command)) && perform(command);
+}
 $("record").querySelector(".tools").onmousedown = (event) => event.preventDefault(); // keeps the selection
 $("typing").firstElementChild.onsubmit = ({ submitter }) => {
   if (submitter.value) decide("mark", { target: $("typed-text").value, label: $("typed-label").value });
 };
-$("retry").onclick = () => inTurn(api.retryRelease);
-document.onkeydown = onKey;
+$("retry").onclick = () => inTurn(() => api.retryRelease().then(() => toast("updating", "Trying again")));
+onKeys((command, repeated) => {
+  if (repeated && !(command in COMMANDS)) return; // a held key must not approve a run of records unseen
+  if (typeof command === "number") decide("mark", { label: labels[command - 1] });
+  else perform(command);
+});
 window.onhashchange = () => inTurn(() => open(location.hash.slice(1)));
 new ResizeObserver(drawRuler).observe($("conversation"));
 
@@ -205,7 +213,9 @@ await inTurn(async () => {
   const linked = location.hash && (await api.show(location.hash.slice(1)).catch(() => null));
   if (linked) list.filter.status = linked.status;
   await list.reload();
-  await (linked ? show(linked) : open(list.rows[0]?.id));
+  if (linked) show(linked);
+  else if (list.counts.held) await open(list.rows[0].id);
+  else list.narrow({ status: "released" });
 });
 await watchRelease();
 setInterval(() => document.hidden || watchRelease(), POLL_MILLISECONDS);

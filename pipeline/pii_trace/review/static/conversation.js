@@ -1,7 +1,8 @@
-// Source and result side by side. The server's offsets are code points, so text is handled as arrays of them.
+// Source and result side by side.
 
 import { rowEnds } from "./align.js";
 import { $, fill, make, write } from "./dom.js";
+import { charactersOf } from "./text.js";
 import { labelName } from "./words.js";
 
 const SIDES = ["source", "result"];
@@ -26,7 +27,13 @@ export function drawConversation(record) {
     const role = pair[0].role ?? pair[1].role;
     const element = make(`article.turn.${role}`, { lang: record.language });
     element.append(...pair.map((side) => make("h3", { lang: "en" }, side.role)));
-    const cells = pair.map((side, column) => cellsOf(side, ends.map((end) => end[column]), colours));
+    const cells = pair.map((side, column) =>
+      cellsOf(
+        side,
+        ends.map((end) => end[column]),
+        colours,
+      ),
+    );
     ends.forEach((_, row) =>
       SIDES.forEach((side, column) => {
         Object.assign(cells[column][row].dataset, { side, turn });
@@ -41,7 +48,12 @@ export function drawConversation(record) {
 
 /** Each turn of one side, with the stretches to highlight in it. */
 function prepare(record, side) {
-  const turns = (record[side]?.turns ?? []).map(({ role, text }) => ({ role, characters: [...text], spans: [], stretches: [] }));
+  const turns = (record[side]?.turns ?? []).map((turn) => ({
+    role: turn.role,
+    characters: charactersOf(turn),
+    spans: [],
+    stretches: [],
+  }));
   record[side]?.spans.forEach((span, index) => {
     turns[span.turn].spans.push(span);
     turns[span.turn].stretches.push({ ...span, index });
@@ -68,7 +80,10 @@ function cellsOf({ characters, stretches }, rowEnds, colours) {
     while (waiting.at(-1)?.start <= start) open.push(waiting.pop());
     open = open.filter((stretch) => stretch.end > start);
     while (rowEnds[row] < end) row++;
-    write(open.length ? cells[row].appendChild(highlight(open, colours)) : cells[row], characters.slice(start, end).join(""));
+    write(
+      open.length ? cells[row].appendChild(highlight(open, colours)) : cells[row],
+      characters.slice(start, end).join(""),
+    );
     start = end;
   }
   return cells;
@@ -100,7 +115,10 @@ export function drawRuler() {
   fill(
     $("ruler"),
     [...ticks].map(([step, mark]) => {
-      const tick = make("i", { className: mark.dataset.findings ? "flagged" : mark.className, onclick: () => reveal(mark) });
+      const tick = make("i", {
+        className: mark.dataset.findings ? "flagged" : mark.className,
+        onclick: () => reveal(mark),
+      });
       tick.style.top = `${(100 * step) / RULER_STEPS}%`;
       return tick;
     }),
@@ -123,7 +141,9 @@ export function selectedText() {
   if (!anchor) return null;
   // A drag or a triple click can run on into other cells. Only those that continue the first one count.
   const { side, turn } = anchor.dataset;
-  const cells = [...anchor.parentElement.querySelectorAll(`[data-side=${side}]`)].filter((cell) => range.intersectsNode(cell));
+  const cells = [...anchor.parentElement.querySelectorAll(`[data-side=${side}]`)].filter((cell) =>
+    range.intersectsNode(cell),
+  );
   if (!cells.length) return null;
   const start = offsetIn(cells[0], range.startContainer, range.startOffset) ?? Number(cells[0].dataset.start);
   const last = cells.at(-1);

@@ -127,7 +127,8 @@ export class List {
 
   #item(row) {
     const more = row.reasons.length > 1 ? ` +${row.reasons.length - 1}` : "";
-    const title = row.status === "held" && row.reasons.length ? reasonName(row.reasons[0]) + more : sentence(row.status);
+    const title =
+      row.status === "held" && row.reasons.length ? reasonName(row.reasons[0]) + more : sentence(row.status);
     return make(
       `li.${row.status}`,
       { onclick: () => this.choose(row.id), ariaCurrent: row.id === this.currentId ? "true" : null },

@@ -2,26 +2,34 @@
 
 import { entityColours } from "./conversation.js";
 import { $, fill, make, quote } from "./dom.js";
+import { charactersOf, textOf } from "./text.js";
 import { actionName, counted, labelName, languageName, number, reasonName, sentence } from "./words.js";
 
 const MOST_LISTED = 200;
 
-export const textOf = (record, { side, turn, start, end }) => [...record[side].turns[turn].text].slice(start, end).join("");
-
 export function drawNotes(record, pointer) {
-  const characters = record.source.turns.reduce((sum, turn) => sum + [...turn.text].length, 0);
-  const facts = [languageName(record.language), counted(record.source.turns.length, "turn"), counted(characters, "character")];
+  const characters = record.source.turns.reduce((sum, turn) => sum + charactersOf(turn).length, 0);
+  const facts = [
+    languageName(record.language),
+    counted(record.source.turns.length, "turn"),
+    counted(characters, "character"),
+  ];
   fill($("facts"), [
     make(`b.status.${record.status}`, { id: "status" }, sentence(record.status)),
     make("code", { title: record.id }, record.id.slice(0, 12)),
     make("span", {}, facts.join(" · ")),
   ]);
-  $("result-note").textContent = !record.result ? "could not be built" : record.paraphrased ? "paraphrased" : "wording kept";
+  $("result-note").textContent = !record.result
+    ? "could not be built"
+    : record.paraphrased
+      ? "paraphrased"
+      : "wording kept";
 
   const findings = (finding, index) => findingItem(finding, () => pointer.atFinding(index));
-  drawList("findings", record.findings, findings, "None. The record passes every check.");
+  drawList("findings", record.findings, findings, "None are open.");
   const colours = entityColours(record);
-  const entity = (mentions) => entityItem(record, mentions, colours, () => pointer.stepThrough(mentions.map(({ index }) => index)));
+  const entity = (mentions) =>
+    entityItem(record, mentions, colours, () => pointer.stepThrough(mentions.map(({ index }) => index)));
   const spans = (record.result?.spans ?? []).map((span, index) => ({ ...span, index }));
   drawList("entities", [...Map.groupBy(spans, (span) => span.entity_id).values()], entity, "Nothing is marked.");
   drawList("history", record.history.toReversed(), historyItem, "None yet.");
@@ -48,7 +56,7 @@ function findingItem(finding, onclick) {
     { onclick },
     make("h3", {}, reasonName(finding.reason), !finding.approvable && make("small", {}, "needs an edit")),
     make("p", {}, finding.explanation),
-    finding.text && make("blockquote", {}, quote(finding.text, 240)),
+    finding.text && make("blockquote", {}, quote(finding.text)),
     finding.detail && make("p", {}, quote(finding.detail, 600)),
     make("p.quiet", {}, ...advice),
   );
@@ -67,5 +75,10 @@ function entityItem(record, mentions, colours, onclick) {
 
 function historyItem(decision) {
   const when = new Date(decision.when).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return make("li.decision", {}, make("p", {}, ...describeDecision(decision)), make("p.quiet", {}, `${decision.who} · ${when}`));
+  return make(
+    "li.decision",
+    {},
+    make("p", {}, ...describeDecision(decision)),
+    make("p.quiet", {}, `${decision.who} · ${when}`),
+  );
 }

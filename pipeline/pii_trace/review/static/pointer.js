@@ -2,9 +2,10 @@
 
 import { cellAround, reveal, selectedText } from "./conversation.js";
 import { $, fill, make, quote } from "./dom.js";
-import { textOf } from "./notes.js";
+import { textOf } from "./text.js";
 
-const cycle = (position, step, length) => (position < 0 ? (step > 0 ? 0 : length - 1) : (position + step + length) % length);
+const cycle = (position, step, length) =>
+  position < 0 ? (step > 0 ? 0 : length - 1) : (position + step + length) % length;
 
 export class Pointer {
   /** {kind, target, text, label, index}, where `target` is what the server is sent; or null. */
@@ -43,7 +44,11 @@ export class Pointer {
   }
 
   atFinding(index) {
-    const { places: [where], text, label } = this.#record.findings[index];
+    const {
+      places: [where],
+      text,
+      label,
+    } = this.#record.findings[index];
     const place = where && { side: "result", turn: where[0], start: where[1], end: where[2] };
     const shown = place ? textOf(this.#record, place) : text;
     const at = { kind: "Finding", index, target: place || text || null, text: shown, label };
@@ -56,7 +61,9 @@ export class Pointer {
     const { turn, start, end, label, entity_id } = this.#record[side].spans[index];
     const text = side === "result" ? this.#record.replaced[index] : textOf(this.#record, { side, turn, start, end });
     this.#point({ kind: "Span", index, target: text, text, label }, `[data-side=${side}] [data-span="${index}"]`);
-    for (const mark of entity_id ? $("conversation").querySelectorAll(`[data-entity="${CSS.escape(entity_id)}"]`) : []) {
+    for (const mark of entity_id
+      ? $("conversation").querySelectorAll(`[data-entity="${CSS.escape(entity_id)}"]`)
+      : []) {
       mark.classList.add("akin");
     }
   }
