@@ -10,15 +10,15 @@ import regex
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import frequency
 from pii_trace.forms.respelled.address_words import generic_words, regions
-from pii_trace.forms.respelled.addresses import INFLECTED, NAMES, Kind, Token, read_address, stem
+from pii_trace.forms.respelled.addresses import INFLECTED, NAMES, POSTCODE_DIGITS, Kind, Token, read_address, stem
 from pii_trace.forms.respelled.words import splits_run, splits_word
+from pii_trace.forms.scripts import has_case
 from pii_trace.records import Value
 
 BETWEEN = regex.compile(r"[\s,.#'/-]{0,3}")
 REST_OF_WORD = regex.compile(r"\p{L}{0,3}")
 AMOUNT = regex.compile(r"(?<=[$€£¥]|\d[.,])|\d+[.,]\d")
 COMMON = 4.0  # on the Zipf scale; words this frequent, large cities among them, are never marked on their own
-POSTCODE_DIGITS = 5
 
 
 class Word(NamedTuple):
@@ -105,6 +105,6 @@ def _spellings(token: Token) -> list[str]:
 def _tells_alone(token: Token, language: str) -> bool:
     if token.kind == "number":
         return len(token.key) >= POSTCODE_DIGITS
-    is_long = len(token.word) >= (4 if token.word < "\u2e80" else 3)
+    is_long = len(token.word) >= (4 if has_case(token.word) else 3)
     words = (token.word, token.key)
     return token.kind == "name" and is_long and all(frequency(word, language) < COMMON for word in words)

@@ -19,6 +19,7 @@ IDENTIFYING: tuple[Kind, ...] = (*NAMES, "number", "code", "region")
 ENDING = regex.compile(r"(?<=\p{L}{4})(?:ego|ej|em|ом|ого|[aeiouyаеиоуыюяіαηιου]{1,2}σ?)$")
 INFLECTED = frozenset({"pl", "cs", "sk", "ru", "uk", "el"})
 ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
+POSTCODE_DIGITS = 5  # or more; a shorter number may be a house's
 BEFORE_ZIP_CODE = regex.compile(r"[\s,]{1,4}\d{5}(?!\d)")
 JOINT = regex.compile(r"\.? ?|['-]")
 

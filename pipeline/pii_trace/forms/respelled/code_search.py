@@ -125,7 +125,8 @@ class CodeIndex:
             before = BEFORE_MASK.match(text, max(0, mask.start() - 41), mask.start())
             after = AFTER_MASK.match(text, mask.end())
             start, end = (before or mask).start(), (after or mask).end()
-            if value := (before or after) and self._unmasked(text[start:end]):
+            is_bold = mask[0] == "**" and not (before and after)
+            if value := (before or after) and not is_bold and self._unmasked(text[start:end]):
                 yield start if before else end - len(text[mask.end() : end].lstrip(" -")), end, value
 
     def _unmasked(self, masked: str) -> Value | None:

@@ -29,7 +29,7 @@ def read_phone(text: str, language: str) -> PhoneNumber | None:
         if not (had_zero and country == 1)
         for digits in dict.fromkeys([code.key.removeprefix(str(country)), code.key, "0" * had_zero + code.key])
     ]
-    if language == "en" and not had_zero and len(code.key) == 10:
+    if language == "en" and not had_zero and len(code.key) in (7, 10):
         return phone_number(1, code.key)  # invented North American numbers are often valid somewhere else
     return _likeliest(readings, strict=True)
 

@@ -3,13 +3,20 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import count, pairwise, zip_longest
 
 import regex
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.address_words import regions
-from pii_trace.forms.respelled.addresses import IDENTIFYING, NAMES, ORDINAL_ENDINGS, Token, read_address
+from pii_trace.forms.respelled.addresses import (
+    IDENTIFYING,
+    NAMES,
+    ORDINAL_ENDINGS,
+    POSTCODE_DIGITS,
+    Token,
+    read_address,
+)
 from pii_trace.forms.respelled.calendars import locale_of
 from pii_trace.forms.scripts import cased_like, language_for, script_of
 from pii_trace.values.kinds.draw import Draw
@@ -22,7 +29,7 @@ Address = Sequence[Token]
 COORDINATE = regex.compile(r"(?<![\d.])\d{1,3}(?=\.\d{3}|°)")
 COUNTRIES = ("AR", "AT", "AU", "BE", "CA", "CL", "DK", "FI", "IE", "KE", "MA", "NO", "PE", "PT", "SE", "UY")
 TRIES = 20
-CROWDED = 6  # attempts, after which names are made up letter by letter
+CROWDED = 4  # attempts, after which names are made up letter by letter
 
 
 def draw_address(forms: Sequence[str], draw: Draw) -> list[str]:
@@ -30,15 +37,19 @@ def draw_address(forms: Sequence[str], draw: Draw) -> list[str]:
     if not all(addresses):
         return [same_shape(forms[0], draw.rng)] * len(forms)
     # A part is drawn once, for its fullest mention. The later words of a name are drawn as nothing.
-    drawn = dict.fromkeys(_followers(addresses), "")
+    followers = _followers(addresses)
+    drawn = dict.fromkeys(followers, "")
     taken = {token.word for address in addresses for token in address}
     for form, address in sorted(zip(forms, addresses, strict=True), key=lambda pair: -len(pair[1])):
-        for token in _replaced(address):
-            for _ in range(TRIES if token.key not in drawn else 0):
-                drawn[token.key] = _draw_part(token, form, draw)
-                if fold_word(drawn[token.key]) not in taken:
-                    break
-            taken.add(fold_word(drawn[token.key]))
+        parts = _replaced(address)
+        for token, following in zip_longest(parts, parts[1:]):
+            if token.key not in drawn:
+                new = _unused_part(token, form, taken, draw)
+                if draw.attempt == 0 and (token.kind in (*NAMES, "region") or len(token.key) >= POSTCODE_DIGITS):
+                    rest = following.key if following and following.key in followers else ""
+                    new = draw.places.setdefault(f"{token.kind} {token.key} {rest}", new)
+                drawn[token.key] = new
+                taken.add(fold_word(new))
     return [patched(form, _patches(form, address, drawn)) for form, address in zip(forms, addresses, strict=True)]
 
 
@@ -47,7 +58,7 @@ def _replaced(address: Address) -> list[Token]:
     return [token for token in address if token.kind in IDENTIFYING] or [t for t in address if t.kind == "country"]
 
 
-def _followers(addresses: Sequence[Address]) -> list[str]:
+def _followers(addresses: Sequence[Address]) -> set[str]:
     """The later words of names such as "San Luis Obispo", which no form writes apart."""
     before: dict[str, set[str | None]] = defaultdict(set)
     after: dict[str | None, set[str | None]] = defaultdict(set)
@@ -57,13 +68,23 @@ def _followers(addresses: Sequence[Address]) -> list[str]:
             is_one_name = left and right and right.is_joined and left.kind == right.kind and left.kind in NAMES
             after[left_key].add(right_key if is_one_name else None)
             before[right_key or ""].add(left_key if is_one_name else None)
-    return [key for key, (leader, *others) in before.items() if leader and not others and after[leader] == {key}]
+    return {key for key, (leader, *others) in before.items() if leader and not others and after[leader] == {key}}
+
+
+def _unused_part(token: Token, form: str, taken: set[str], draw: Draw) -> str:
+    """A long mark can use up a small pool, such as the nine digits. Then any other part than the token will do."""
+    for attempt in count():
+        new = _draw_part(token, form, draw)
+        if fold_word(new) not in (taken if attempt < TRIES else [token.word]):
+            break
+    return new
 
 
 def _draw_part(token: Token, form: str, draw: Draw) -> str:
     language, rng = language_for(token.word, draw.language), draw.rng
     if token.kind == "region":
-        return rng.choice(regions()[token.word].peers)[0]
+        region = regions()[token.word]
+        return rng.choice([peer for peer in region.peers if peer != region.spellings])[0]
     if token.kind == "country":
         return str(locale_of(language).territories[rng.choice(COUNTRIES)])
     if token.kind == "number":

@@ -1,6 +1,5 @@
 """Draw card numbers and national ids that pass the checks that the source passed."""
 
-from collections.abc import Callable
 from datetime import date, timedelta
 from importlib import import_module
 from itertools import product
@@ -13,7 +12,7 @@ from pii_trace.values.kinds.shapes import same_shape
 
 DIGITS = "0123456789"
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
-TRIES = 300
+TRIES = 200
 
 
 class Scheme(NamedTuple):
@@ -28,7 +27,7 @@ class Scheme(NamedTuple):
 
 
 SCHEMES = (
-    Scheme("kr.rrn", "*", r"(?P<born>\d\d[01]\d[0-3]\d)(?P<keep>[1-8])\d{5}(?P<check>\d)"),
+    Scheme("kr.rrn", "*", r"(?P<born>\d\d[01]\d[0-3]\d)(?P<keep>\d)\d{5}(?P<check>\d)"),
     Scheme(
         "cn.ric", "*", r"(?P<keep>\d\d)(?P<county>\d{4})(?P<keep>19|20)(?P<born>\d{6})\d\d(?P<keep>\d)(?P<check>[\dx])"
     ),
@@ -75,19 +74,29 @@ LAYOUTS = {scheme: regex.compile(scheme.layout) for scheme in SCHEMES}
 
 
 def draw_checked(key: str, draw: Draw) -> str | None:
-    """Another number of the first scheme that the key is valid in, if there is one."""
-    for scheme in SCHEMES:
-        is_spoken = draw.language == "en" or scheme.languages == "*" or draw.language in scheme.languages.split()
-        if is_spoken and (layout := LAYOUTS[scheme].fullmatch(key)):
-            is_valid = import_module(f"stdnum.{scheme.module}").is_valid
-            # Korea stopped using its check digit in 2020, so the layout has to do.
-            is_korean = scheme.module == "kr.rrn" and draw.language == "ko"
-            if (is_korean or is_valid(key.upper())) and (drawn := _search(layout, is_valid, draw)):
-                return drawn
-    return None
+    """Another number that is valid wherever the key is. Some of those checks will have passed by chance."""
+    layouts = {
+        scheme.module: layout
+        for scheme in SCHEMES
+        if draw.language in (*scheme.languages.split(), "en") or scheme.languages == "*"
+        if (layout := LAYOUTS[scheme].fullmatch(key))
+        # Korea stopped using its check digit in 2020, so the layout has to do.
+        if _is_valid(key, [scheme.module]) or (scheme.module, draw.language) == ("kr.rrn", "ko")
+    }
+    if not layouts:
+        return None
+    modules = list(layouts)
+    return _search(layouts[modules[0]], modules, draw) or _search(layouts[modules[0]], modules[:1], draw)
 
 
-def _search(layout: regex.Match[str], is_valid: Callable[[str], bool], draw: Draw) -> str | None:
+def _is_valid(key: str, modules: list[str]) -> bool:
+    try:
+        return all(import_module(f"stdnum.{module}").is_valid(key.upper()) for module in modules)
+    except KeyError:  # python-stdnum's answer to a Chinese id whose county does not exist
+        return False
+
+
+def _search(layout: regex.Match[str], modules: list[str], draw: Draw) -> str | None:
     groups = layout.capturesdict()
     check = layout["check"] if "check" in groups else ""
     endings = ["".join(ending) for ending in product(LETTERS if check.isalpha() else DIGITS, repeat=len(check))]
@@ -101,7 +110,7 @@ def _search(layout: regex.Match[str], is_valid: Callable[[str], bool], draw: Dra
             characters[slice(*layout.span("county"))] = f"0{draw.rng.randint(1, 9)}0{draw.rng.randint(1, 9)}"
         body = "".join(characters[: len(characters) - len(check)])
         for ending in endings:
-            if is_valid((body + ending).upper()):
+            if _is_valid(body + ending, modules):
                 return body + ending
     return None
 

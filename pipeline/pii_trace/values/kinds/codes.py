@@ -43,8 +43,10 @@ def _draw_key(key: str, forms: list[str], label: Label, draw: Draw) -> str:
         return drawn[:12] + key[12] + drawn[13:16] + key[16] + drawn[17:]  # the version and the variant
     if label != "secret" and key.isascii() and (checked := draw_iban(key, draw.rng) or draw_checked(key, draw)):
         return checked
-    if HEX.fullmatch(key) or any(map(JSON_NUMBER.fullmatch, forms)) and "e" in key:
-        return _hex(key, draw.rng, keep="e" if any(map(JSON_NUMBER.fullmatch, forms)) else "")
+    if any(map(JSON_NUMBER.fullmatch, forms)):
+        return same_shape(key, draw.rng)  # which leaves an exponent's "e"
+    if HEX.fullmatch(key):
+        return _hex(key, draw.rng)
     if label != "secret" and VIN.fullmatch(key):
         return _vin(key, draw.rng)
     series = SERIES.match(forms[0]) if label != "secret" else None
@@ -52,11 +54,9 @@ def _draw_key(key: str, forms: list[str], label: Label, draw: Draw) -> str:
     return kept + same_shape(key[len(kept) :], draw.rng)
 
 
-def _hex(key: str, rng: random.Random, keep: str = "") -> str:
+def _hex(key: str, rng: random.Random) -> str:
     prefix = "0x" * key.startswith("0x")
-    return prefix + "".join(
-        old if old == keep else rng.choice("0123456789" if old.isdecimal() else "abcdef") for old in key[len(prefix) :]
-    )
+    return prefix + "".join(rng.choice("0123456789" if old.isdecimal() else "abcdef") for old in key[len(prefix) :])
 
 
 def _vin(key: str, rng: random.Random) -> str:

@@ -1,14 +1,17 @@
 """What every kind of value is drawn with."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
 class Draw:
+    """Make one for each conversation, and copy it with `dataclasses.replace` for each attempt."""
+
     rng: random.Random
     language: str
     realistic: bool = False  # phone numbers and IP addresses may be in use
     day_shift: int = -371  # one for the whole conversation; see `draw_day_shift`
     attempt: int = 0  # how many values for this entity were turned down; small pools widen as it grows
     day_first: bool = False  # an English conversation writes 25/12/2020; see `writes_day_first`
+    places: dict[str, str] = field(default_factory=dict)  # so that two addresses in one town stay in one town

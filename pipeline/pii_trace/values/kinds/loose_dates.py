@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import regex
 
@@ -35,7 +35,7 @@ def loose_patches(form: str, mark: MarkedDates, shift: int, seed: float) -> Iter
             days = shift if mark.dates or shift % 7 else rng.randint(1, 6)
             yield start, end, in_case_of(old, name.names[(name.position + days) % 7])
         elif piece["number"] or (piece["time"] and not mark.dates):
-            yield start, end, regex.sub(r"(\d+)(st|nd|rd|th|s\b)?", lambda n, rng=rng: _number(n, shift, rng), old)
+            yield start, end, regex.sub(r"(\d+)(st|nd|rd|th|s\b)?", partial(_number, shift=shift, rng=rng), old)
         elif piece["word"] and piece[0] not in words("dates", "words") | words("dates", "links"):
             yield start, end, same_shape(old, rng)
 

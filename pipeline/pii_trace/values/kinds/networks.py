@@ -19,9 +19,17 @@ DOCUMENTATION_V6 = ip_network("2001:db8::/32")
 PUBLIC, PUBLIC_V6 = ip_network("0.0.0.0/0"), ip_network("2000::/5")
 LOCAL = [
     ip_network(block)
-    for block in "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 100.64.0.0/10 169.254.0.0/16 fe80::/64 fd00::/8".split()
+    for block in [
+        "10.0.0.0/8",
+        "172.16.0.0/12",
+        "192.168.0.0/16",
+        "100.64.0.0/10",
+        "169.254.0.0/16",
+        "fe80::/64",
+        "fd00::/8",
+    ]
 ]
-CROWDED = 3  # attempts
+CROWDED = 2  # attempts
 
 
 def draw_network(address: IPAddress, forms: Sequence[str], draw: Draw) -> list[str]:

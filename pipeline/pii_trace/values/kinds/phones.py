@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import phonenumbers
-import regex
-from phonenumbers import PhoneNumber, is_valid_number, national_significant_number, number_type
+from phonenumbers import PhoneNumber, PhoneNumberType, is_valid_number, national_significant_number, number_type
 
 from pii_trace.forms.respelled.codes import completeness, read_code
 from pii_trace.forms.respelled.phones import phone_number, read_phone, regions_of
@@ -17,7 +16,7 @@ from pii_trace.values.kinds.tables import table
 
 NORTH_AMERICA = 1
 TRIES = 40
-CROWDED = 4  # attempts, after which any of the country's ranges will do; after twice as many, any unassigned number
+CROWDED = 2  # attempts, after which any of the country's ranges will do; after twice as many, any unassigned number
 
 
 def draw_phone(forms: Sequence[str], draw: Draw) -> list[str]:
@@ -30,8 +29,6 @@ def draw_phone(forms: Sequence[str], draw: Draw) -> list[str]:
     if number := read_phone(ranked[0][1], draw.language):
         digits = _draw_number(number, draw)[-len(key) :]
         new_key = key[: -len(digits)] + digits
-    elif draw.language == "en" and len(key) == 7 and key.isdecimal() and not draw.realistic and draw.attempt < CROWDED:
-        new_key = _filled("55501xx", draw.rng)
     else:
         kept = 2 if key.isdecimal() and len(key) > 8 else 0  # enough to tell a mobile from a landline
         new_key = key[:kept] + same_shape(key[kept:], draw.rng)
@@ -41,7 +38,7 @@ def draw_phone(forms: Sequence[str], draw: Draw) -> list[str]:
 
 def _any_number(draw: Draw) -> str:
     """For a mark without a digit that we can read."""
-    example = phonenumbers.example_number_for_type(regions_of(draw.language)[0], phonenumbers.PhoneNumberType.MOBILE)
+    example = phonenumbers.example_number_for_type(regions_of(draw.language)[0], PhoneNumberType.MOBILE)
     assert example
     number = phone_number(example.country_code, _draw_number(example, draw))
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
@@ -53,9 +50,11 @@ def _draw_number(number: PhoneNumber, draw: Draw) -> str:
         return _plausible(number, draw.rng)
     if country == NORTH_AMERICA and len(digits) == 10:
         region = phonenumbers.region_code_for_number(number)
-        is_free = number_type(number) == phonenumbers.PhoneNumberType.TOLL_FREE and draw.attempt < CROWDED
+        is_free = number_type(number) == PhoneNumberType.TOLL_FREE and draw.attempt < CROWDED
         area = digits[:3] if is_free else draw.rng.choice(_area_codes("CA" if region == "CA" else "US"))
         return _filled(f"{area}55501xx", draw.rng)
+    if country == NORTH_AMERICA and len(digits) == 7 and draw.attempt < CROWDED:  # a local number
+        return _filled("55501xx", draw.rng)
     ranges = table("fiction_phones").get(str(country), "").split()
     if not ranges:
         return _plausible(number, draw.rng)
@@ -79,7 +78,7 @@ def _likeness(number: PhoneNumber, template: str) -> tuple[bool, bool, bool]:
 @cache
 def _mobile_start(country: int) -> str:
     region = phonenumbers.region_code_for_country_code(country)
-    example = phonenumbers.example_number_for_type(region, phonenumbers.PhoneNumberType.MOBILE)
+    example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
     return national_significant_number(example)[0] if example else ""
 
 
@@ -102,9 +101,13 @@ def _unassigned(number: PhoneNumber, rng: random.Random) -> str:
 
 @cache
 def _area_codes(region: str) -> list[str]:
-    metadata = phonenumbers.PhoneMetadata.metadata_for_region(region)
-    landline = regex.compile(metadata.fixed_line.national_number_pattern)  # type: ignore[union-attr, arg-type]
-    return [str(area) for area in range(200, 1000) if landline.fullmatch(f"{area}5550100")]
+    numbers = {str(area): phone_number(NORTH_AMERICA, f"{area}5550100") for area in range(200, 1000)}
+    return [
+        area
+        for area, number in numbers.items()
+        if phonenumbers.is_valid_number_for_region(number, region)
+        and number_type(number) == PhoneNumberType.FIXED_LINE_OR_MOBILE
+    ]
 
 
 def _filled(template: str, rng: random.Random) -> str:

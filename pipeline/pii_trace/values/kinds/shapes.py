@@ -95,7 +95,7 @@ def _letters_like(letter: str) -> str:
     plain = unicodedata.normalize("NFKC", letter).lower()[0]
     base = unicodedata.normalize("NFD", plain)[0]
     if base.isdecimal():
-        return "123456789"
+        return "123456789".replace(base, "")
     rows = [row for row in ALPHABETS if plain in row or base in row]
     kind = script_of(plain), unicodedata.category(plain)
     rows = rows or [row for row in ALPHABETS if (script_of(row[0]), unicodedata.category(row[0])) == kind][-1:]

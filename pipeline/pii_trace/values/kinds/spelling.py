@@ -13,7 +13,8 @@ Patch = tuple[int, int, str]
 
 
 def patched(text: str, patches: Iterable[Patch]) -> str:
-    pieces, cursor = [], 0
+    pieces: list[str] = []
+    cursor = 0
     for start, end, new in sorted(patches):
         pieces += text[cursor:start], new
         cursor = max(cursor, end)
@@ -31,7 +32,8 @@ def respell(form: str, code: Code, key: str, language: str, seed: float) -> str:
     said = [fold_word(form[symbol.start : symbol.end]) for symbol, _ in new if symbol.spoken]
     words = digit_words(said, language) if said else []
     places = groupby(sorted(new, key=lambda pair: pair[0].start), lambda pair: (pair[0].start, pair[0].end))
-    return patched(form, [(*place, _written(form[slice(*place)], list(pairs), words)) for place, pairs in places])
+    value = patched(form, [(*place, _written(form[slice(*place)], list(pairs), words)) for place, pairs in places])
+    return value.upper() if form.isupper() else value  # a letter may have taken a digit's place
 
 
 def _written(old: str, pairs: Sequence[tuple[Symbol, str]], words: Sequence[str]) -> str:
