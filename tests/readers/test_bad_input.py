@@ -27,6 +27,7 @@ GOOD = jsonl(openai("Hi"))
         (b'[{"messages": Ola Brek}]', "not valid JSON in record 1"),
         (b'{"messages": [{"role": "user", "content": "Ola Br\xe9k"}]}', "not UTF-8"),
         (b'[{"messages": []}]', "holds no conversation"),
+        (b"%PDF-1.7\n%\xe2\xe3", "not UTF-8.*ChatGPT"),
         (b"[" * 1_000_000, "nests JSON over"),
         (gzip.compress(GOOD)[:-6], "cut short"),
         (zipped({"[Content_Types].xml": ""}), "Office file"),

@@ -77,6 +77,7 @@ def test_gemini_in_another_language_or_as_html(reading):
         ("<ol><li>a<ul><li>b</li></ul></li></ol>c", "- a\n- b\nc"),
         ("<pre><code>if a &lt; b:\n    go()\n</code></pre>", "if a < b:\n    go()"),
         ("<table><tr><td>Ola</td><td>Brek</td></tr><tr><td>1</td><td>2</td></tr></table>", "Ola | Brek\n1 | 2"),
+        ("AT&T, 1 < 2 &amp", "AT&T, 1 < 2 &"),
         ("<style>p {}</style>&#xD83D;", "\ufffd"),
     ],
 )

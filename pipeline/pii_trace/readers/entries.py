@@ -16,7 +16,7 @@ from pii_trace.readers.tally import Tally, listed
 from pii_trace.records import Conversation
 
 # Vendors publish no schemas. These are what a record of another shape raises as a reader walks through it.
-WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError)
+WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError, AssertionError)
 
 
 class Found(NamedTuple):

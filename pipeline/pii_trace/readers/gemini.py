@@ -23,8 +23,7 @@ def read_gemini(item: Item, options: ReadOptions) -> Iterator[Chat | Message]:
 
 def html_text(html: str) -> str:
     parser = TextParser()
-    parser.feed(html)
-    parser.close()
+    parser.feed(html + "<br>")  # this flushes the last text; `close` would too, in quadratic time on broken tags
     parser.end_line()
     return "\n".join(parser.lines)
 

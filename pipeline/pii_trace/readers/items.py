@@ -3,6 +3,8 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO
 
 from pii_trace.errors import UsageError
 from pii_trace.readers import delimited, json_text
@@ -30,10 +32,7 @@ def items(source: Source, options: ReadOptions) -> Iterator[tuple[str, object]]:
 
 def _text_items(source: Source, options: ReadOptions) -> Iterator[tuple[str, object]]:
     with io.TextIOWrapper(source.stream, encoding="utf-8-sig") as text:
-        head = text.read(HEAD_CHARACTERS)
-        text.seek(0)
-        if "\0" in head[:4]:  # UTF-16 without a byte order mark decodes as UTF-8
-            raise not_utf8(source.name)
+        head = _head(source.name, text)
         start = head.lstrip()
         if not start:
             raise NotAnExport(f"{source.name} is empty.")
@@ -50,6 +49,15 @@ def _text_items(source: Source, options: ReadOptions) -> Iterator[tuple[str, obj
                 f"{source.name} is in no known format: it does not start as JSON, and has no known header. "
                 f"These are read: {SUPPORTED}."
             )
+
+
+def _head(name: str, text: IO[str]) -> str:
+    with suppress(UnicodeDecodeError):
+        head = text.read(HEAD_CHARACTERS)
+        text.seek(0)
+        if "\0" not in head[:4]:  # UTF-16 without a byte order mark decodes as UTF-8
+            return head
+    raise UsageError(f"{not_utf8(name)} If it is not text at all, these are read: {SUPPORTED}.")
 
 
 def _is_long_json_line(name: str, head: str) -> bool:

@@ -123,6 +123,7 @@ def _files(path: Path, tally: Tally) -> list[Path]:
     for folder, folders, files in os.walk(top, onerror=_refuse_folder):
         # A run that is kept beside its input is not input.
         folders[:] = [name for name in folders if not name.startswith(".") and not _is_run(Path(folder, name))]
+        tally.unread.update("links_to_folders" for name in folders if Path(folder, name).is_symlink())
         found += [str(file.relative_to(top)) for name in files if (file := Path(folder, name)).is_file()]
     return [top / name for name in _worth_reading(found, tally)]
 

@@ -42,7 +42,7 @@ def load_predictions(path: Path, gold: Sequence[Conversation]) -> list[Detection
             if not isinstance(item, dict):
                 raise item if isinstance(item, Malformed) else Malformed("not an object with an id and spans")
             if (id := text_id(item["id"])) not in waiting:
-                raise Malformed(f"the id {str(id)[:80]!r} is unknown: the gold does not have it")
+                raise Malformed(f"the id {str(id)[:80]!r} is unknown: the gold has no text under it")
             if not waiting[id]:
                 raise Malformed(f"the id {str(id)[:80]!r} already has a prediction")
             index = waiting[id].popleft()

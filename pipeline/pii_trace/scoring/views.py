@@ -64,7 +64,7 @@ def figure(score: Score) -> str:
 
 
 def interval(score: Score) -> str:
-    return "–".join(f"{bound:.2f}".removeprefix("0")[:3] for bound in score.interval or ())
+    return "-".join(f"{bound:.2f}".removeprefix("0")[:3] for bound in score.interval or ())
 
 
 def to_table(evaluation: Evaluation, width: int) -> Table:
