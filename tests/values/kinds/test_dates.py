@@ -7,34 +7,11 @@ from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pii_trace.forms.respelled.words import tables
 from pii_trace.values.kinds import draw_day_shift, writes_day_first
 from tests.values.kinds.support import drawn
 
-LANGUAGES = [
-    "en",
-    "de",
-    "fr",
-    "it",
-    "es",
-    "pt",
-    "nl",
-    "pl",
-    "cs",
-    "vi",
-    "ru",
-    "uk",
-    "el",
-    "he",
-    "ar",
-    "hi",
-    "bn",
-    "th",
-    "zh",
-    "ja",
-    "ko",
-    "tr",
-    "sv",
-]
+LANGUAGES = [*tables("dates"), "tr", "sv"]
 
 
 @pytest.mark.parametrize(

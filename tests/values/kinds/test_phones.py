@@ -3,6 +3,8 @@ import re
 import phonenumbers
 import pytest
 
+from pii_trace.forms.respelled.phones import regions_of
+from pii_trace.forms.respelled.words import tables
 from tests.values.kinds.support import drawn, many, shape
 
 
@@ -26,38 +28,9 @@ def test_fiction_ranges_are_used_where_there_are_any(language, source, fiction):
     assert all(re.fullmatch(fiction, value) for value in many("phone", source, language=language))
 
 
-@pytest.mark.parametrize(
-    "region",
-    [
-        "US",
-        "GB",
-        "DE",
-        "FR",
-        "IT",
-        "ES",
-        "BR",
-        "PT",
-        "NL",
-        "PL",
-        "CZ",
-        "VN",
-        "RU",
-        "UA",
-        "GR",
-        "IL",
-        "SA",
-        "EG",
-        "IN",
-        "BD",
-        "TH",
-        "CN",
-        "JP",
-        "KR",
-        "TR",
-        "NG",
-    ],
-)
-def test_realistic_numbers_keep_country_type_and_grouping(region):
+@pytest.mark.parametrize("language", [*tables("numbers"), "tr", "sw"])
+def test_realistic_numbers_keep_country_type_and_grouping(language):
+    region = regions_of(language)[0]
     number = phonenumbers.example_number_for_type(region, phonenumbers.PhoneNumberType.MOBILE)
     source = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
     for value in many("phone", source, count=5, realistic=True):

@@ -1,11 +1,15 @@
 """Find a date that is written another way, and group the ways."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from pii_trace.forms.respelled.calendars import day_names
 from pii_trace.forms.respelled.codes import read_code
-from pii_trace.forms.respelled.dates import Day, WrittenDate, read_dates, read_marked
+from pii_trace.forms.respelled.dates import BUDDHIST_OFFSET, Day, WrittenDate, read_dates, read_marked
 from pii_trace.records import Value
+
+LONGEST_DATE = 48  # characters
 
 
 class DateIndex:
@@ -29,11 +33,16 @@ class DateIndex:
         for day in self.possible:  # once its year is known, the same day of other years is another date
             if day.year is not None:
                 self.yearless.pop(day._replace(year=None), None)
+        self.clues = _clues(self.possible)
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:
-        for written in read_dates(text, self.language) if self.likely else ():
-            if value := self._value_of(written):
-                yield *written.match.span(), value
+        # Reading dates is slow, so only the text around a day's or a year's number is read.
+        for first, last in _stretches(self.clues, text):
+            left = max(0, first - LONGEST_DATE)
+            for written in read_dates(text[left : last + LONGEST_DATE], self.language):
+                start, end = (left + offset for offset in written.match.span())
+                if start < last and end > first and (value := self._value_of(written)):
+                    yield start, end, value
 
     def _value_of(self, written: WrittenDate) -> Value | None:
         first, *other = (reading.day.key for reading in written.readings)
@@ -42,6 +51,29 @@ class DateIndex:
         # 03/04/2020 and 04/03/2020 are two dates, but either may be "4 March 2020".
         swapped = self.certain.get(other[0]) if other else self.possible.get(first)
         return self.likely.get(first) or swapped or self.yearless.get(first._replace(year=None))
+
+
+def _clues(days: Collection[Day]) -> re.Pattern[str]:
+    """What every spelling of these dates holds one of."""
+    numbers = {day.day for day in days if day.day}
+    years = {day.year % 100 + offset for day in days if day.year is not None for offset in (0, BUDDHIST_OFFSET)}
+    words = [name.rpartition("-")[2] for name, (day, *_) in day_names().items() if day.position + 1 in numbers]
+    full_years = [rf"(?:1[89]|2[015]){year % 100:02}" for year in years]
+    return re.compile(
+        "|".join([*full_years, *(rf"{number}(?<![1-9]{number})(?!\d)" for number in numbers), *words, "月"])
+    )
+
+
+def _stretches(clues: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    """Runs of clues that lie close together."""
+    first = last = -1
+    for clue in clues.finditer(text):
+        if first >= 0 and clue.start() - last > LONGEST_DATE:
+            yield first, last
+            first = -1
+        first, last = clue.start() if first < 0 else first, clue.end()
+    if first >= 0:
+        yield first, last
 
 
 def parts_of(day: Day) -> list[Day]:
