@@ -14,9 +14,9 @@ LANGUAGES_SHOWN = 9
 def write_report(run: Run, summary: Summary) -> None:
     """Call this after `write_release`, whose manifest has the statistics."""
     manifest = read_manifest(run.release)
-    languages = [(language_name(code), count) for code, count in manifest.statistics.languages.items()]
+    languages = [(language_name(code), count, "series-0") for code, count in manifest.statistics.languages.items()]
     if len(rest := languages[LANGUAGES_SHOWN - 1 :]) > 1:
-        languages[LANGUAGES_SHOWN - 1 :] = [(f"{len(rest)} others", sum(count for _, count in rest))]
+        languages[LANGUAGES_SHOWN - 1 :] = [(f"{len(rest)} others", sum(count for _, count, _ in rest), "quiet")]
     page = render(
         "html/report.html",
         summary=summary,

@@ -2,6 +2,7 @@
 
 import random
 import string
+from dataclasses import replace
 
 from pii_trace.config import Config
 from pii_trace.files import write_lines
@@ -40,6 +41,11 @@ def released(conversation, key="0" * 32, paraphrased=False):
     return Released(key, conversation.language, conversation.turns, spans, paraphrased, False, None)
 
 
+def links(conversation, secret=SECRET):
+    spans = tuple(replace(span, entity_id="any") for span in conversation.spans)
+    return links_of(replace(conversation, spans=spans), secret)
+
+
 def key_of(run, conversation):
     return run.digest(conversation.id).hex()[:32]
 
@@ -61,7 +67,7 @@ def put_shard(run, conversations, shard=0, held=(), paraphrased=False):
             key_of(run, conversation),
             "held" if conversation.id in held else "released",
             released(conversation, key_of(run, conversation), paraphrased),
-            links=links_of(conversation, SECRET),
+            links=links(conversation),
         )
         for conversation in conversations
     )

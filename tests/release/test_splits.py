@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pii_trace.records import Turn
-from pii_trace.release.links import links_of, pack
+from pii_trace.release.links import pack
 from pii_trace.release.settings import ReleaseSettings
 from pii_trace.release.sketch import cluster, sketch
 from pii_trace.release.splits import Member, assign
 from pii_trace.release.statistics import stratum_of
-from tests.release.runs import SECRET, released, unrelated, words
+from tests.release.runs import links, released, unrelated, words
 from tests.support import chat
 
 SHARES = ReleaseSettings().shares
@@ -20,7 +20,7 @@ SHARES = ReleaseSettings().shares
 
 def deal(conversations, earlier=None, held=(), shares=SHARES):
     members = [
-        Member(each.id, pack(links_of(each, SECRET)), None if each.id in held else stratum_of(released(each)))
+        Member(each.id, pack(links(each)), None if each.id in held else stratum_of(released(each)))
         for each in conversations
     ]
     return assign(members, shares, earlier or {})
@@ -77,6 +77,17 @@ def test_near_duplicates_share_a_split(alphabet):
     assignment = deal([each for pair in pairs for each in pair])
     assert all(len(splits_of(pair, assignment)) == 1 for pair in pairs)
     assert sizes(assignment) == {"train": 160, "validation": 20, "test": 20}
+
+
+def test_the_same_words_around_other_identifiers_share_a_split_unless_they_are_a_stock_phrase():
+    def said(phrase, seed):
+        return chat(f"{phrase} «address:{words(seed, 8)}»", id=seed)
+
+    pairs = [[said(words(n, 3), f"{n}{side}") for side in "ab"] for n in range(30)]
+    stock = [said("I live at", f"stock{n}") for n in range(40)]
+    assignment = deal([*stock, *(each for pair in pairs for each in pair)])
+    assert all(len(splits_of(pair, assignment)) == 1 for pair in pairs)
+    assert len(splits_of(stock, assignment)) == 3
 
 
 def test_a_shared_system_prompt_and_a_company_phone_do_not_chain_the_run():
@@ -158,7 +169,7 @@ def test_every_row_gets_a_split_that_was_asked_for(customers, validation, test):
 
 def test_links_say_nothing_without_the_secret():
     conversation = replace(unrelated(2)[1], group="chat")
-    assert not set(links_of(conversation, SECRET)) & set(links_of(conversation, b"another secret"))
+    assert not set(links(conversation)) & set(links(conversation, b"another secret"))
 
 
 def test_texts_that_only_share_boilerplate_are_not_clustered():

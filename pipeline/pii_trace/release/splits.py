@@ -32,7 +32,8 @@ class Assignment:
 def assign(members: Sequence[Member], shares: Mapping[Split, float], earlier: Mapping[str, Split]) -> Assignment:
     """Held records take part in the grouping, so that releasing one later does not bridge two splits."""
     groups = _Groups([earlier.get(member.key) for member in members])
-    chats, alike = find_ties([member.links for member in members])
+    chats, alike, templates = find_ties([member.links for member in members])
+    alike += (tie for tie in templates if len(tie) <= ALWAYS_TIED)  # commoner ones are stock phrases
     common = crossing = 0
     # The rarest ties first: they say the most about who is speaking.
     for position, tie in enumerate([*chats, *sorted(alike, key=len)]):

@@ -13,6 +13,7 @@ from pydantic_core import to_json as dict_to_json
 
 from pii_trace import llm
 from pii_trace.files import adapter, to_json, write_bytes
+from pii_trace.folder import inputs_of
 from pii_trace.records import Released
 from pii_trace.release.card import render_card
 from pii_trace.release.links import pack
@@ -134,6 +135,8 @@ def _manifest(
     config = run.config
     roles = {"annotate": config.annotators, "paraphrase": [config.paraphraser or ""], "audit": [config.audited_by]}
     prompted = [role for role, names in roles.items() if any(map(llm.is_llm, names))]
+    # The user's own prompts may have been edited since the build, which noted their hashes.
+    hashes = inputs_of(run).prompts if config.llm.prompts else llm.prompt_hashes(config.llm)
     return Manifest(
         format_version=1,
         versions=versions(),
@@ -143,7 +146,7 @@ def _manifest(
             paraphraser=config.paraphraser and public_name(config.paraphraser),
             auditor=public_name(config.audited_by),
         ),
-        prompts={role: llm.prompt_hashes(config.llm)[role] for role in prompted},
+        prompts={role: hashes[role] for role in prompted},
         realistic_values=config.realistic_values,
         audit=summary.audit.model_copy(update={"auditor": public_name(summary.audit.auditor)}),
         splitting=Splitting(

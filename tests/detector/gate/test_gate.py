@@ -196,6 +196,11 @@ def test_encoded_identifiers_and_files_are_masked_whole():
     assert sent(Gate(detector=finding(private_email=[EMAIL])), text) == [f"[EMAIL_1] [OTHER_1] {harmless}"]
 
 
+def test_an_embedded_file_gets_the_strictest_action_of_the_policy():
+    gate = people(policy=Policy(default="allow", labels={"secret": "keep_local"}))
+    assert gate.check(talk(base64.b64encode(b"%PDF-1.7" + bytes(99)).decode())).action == "keep_local"
+
+
 def crash(conversations):
     raise ValueError(conversations[0].turns[0].text)
 

@@ -63,9 +63,9 @@ class History:
             by_turn[len(turns)] = text = new.setdefault((context, turn), Scanned(turn.role, passage_of(turn.text)))
             turns.append(text.turn)
 
-        detection = scan(self._detector, Conversation("", tuple(turns), self.language), list(self._known))
+        detection = scan(self._detector, self._policy, Conversation("", tuple(turns), self.language), list(self._known))
         for span in detection.spans:
-            if span.turn in by_turn and self._policy.action_for(span.label) != "allow":
+            if span.turn in by_turn:
                 by_turn[span.turn].detected += by_turn[span.turn].passage.clip([span])
         for text in new.values():
             text.sensitive = detection.sensitive

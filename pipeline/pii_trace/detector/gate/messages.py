@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
 from typing import Any
 
 from pydantic import BaseModel
@@ -77,14 +78,14 @@ def rewrite_checked(messages: list[Message], rewrite: Rewrite) -> list[Message]:
     return [visit("message", message, number) for number, message in enumerate(messages)]
 
 
-def rewrite_reply(reply: Any, rewrite: Callable[[str], str], key: str = "content") -> Any:
-    """A copy of a text, or of a message as a dictionary or an SDK object, with each text rewritten."""
-    if isinstance(reply, str):
-        return rewrite(reply) if key in TEXTS else reply
+def rewrite_reply(reply: Any, rewrite: Callable[[str], str]) -> Any:
+    """A copy of a text, or of a message as a dictionary or an SDK object, with every string in it rewritten."""
+    if isinstance(reply, str) and not isinstance(reply, Enum):
+        return rewrite(reply)
     if isinstance(reply, list):
-        return [rewrite_reply(each, rewrite, key) for each in reply]
+        return [rewrite_reply(each, rewrite) for each in reply]
     if isinstance(reply, dict):
-        return {name: rewrite_reply(each, rewrite, name) for name, each in reply.items()}
+        return {name: rewrite_reply(each, rewrite) for name, each in reply.items()}
     if isinstance(reply, BaseModel):
         return reply.model_copy(update=rewrite_reply({name: each for name, each in reply if each}, rewrite))
     return reply

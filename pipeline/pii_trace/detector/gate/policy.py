@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 
 from pii_trace.errors import PiiTraceError
-from pii_trace.records import Label, Value
+from pii_trace.records import LABELS, Label, Value
 from pii_trace.settings import Settings
 
 Action = Literal["allow", "mask", "ask", "keep_local"]  # from the mildest to the strictest
@@ -26,6 +26,11 @@ class Policy(Settings):
 
     def action_for(self, label: Label) -> Action:
         return self.labels.get(label, self.default)
+
+    @property
+    def strictest_label(self) -> Label:
+        """`other_pii` where no label is treated more strictly."""
+        return max(reversed(LABELS), key=lambda label: ACTIONS.index(self.action_for(label)))
 
 
 @dataclass(frozen=True, slots=True)

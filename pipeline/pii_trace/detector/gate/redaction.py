@@ -6,6 +6,7 @@ from dataclasses import replace
 from pii_trace.annotate.spread import spread
 from pii_trace.detector.gate.masks import Masks
 from pii_trace.detector.gate.passages import plain_passage
+from pii_trace.detector.gate.policy import Policy
 from pii_trace.detector.gate.scan import resolve, scan
 from pii_trace.errors import UsageError
 from pii_trace.language import text_language
@@ -18,7 +19,8 @@ def redact(text: str, detector: str | Detector = "local", keep: Collection[str] 
         raise UsageError(f"{unknown[0]!r} is not a label. The labels are {', '.join(LABELS)}.")
     detect, passage, language = resolve(detector), plain_passage(text), text_language(text[:10_000])
     conversation = Conversation("", (Turn("user", text),), language)
-    found = passage.clip(span for span in scan(detect, conversation).spans if span.label not in keep)
+    policy = Policy(labels={label: "allow" for label in LABELS if label in keep})
+    found = passage.clip(scan(detect, policy, conversation).spans)
     spans = tuple(passage.clip(spread(replace(conversation, spans=tuple(found))).spans))
 
     masks = Masks()

@@ -1,9 +1,10 @@
 """Run a detector so that any fault is an error, never "nothing found"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pii_trace.annotate import load_detector
+from pii_trace.detector.gate.policy import Policy
 from pii_trace.errors import PiiTraceError, UsageError, describe_safely
 from pii_trace.forms import find_forms
 from pii_trace.gates.encoded import encoded_blocks
@@ -18,8 +19,31 @@ def resolve(detector: str | Detector) -> Detector:
     return load_detector(detector) if isinstance(detector, str) else detector
 
 
-def scan(detector: Detector, conversation: Conversation, known: Sequence[Value] = (), depth: int = 0) -> Detection:
-    """The detector's spans, and one over each encoded block that holds an identifier or cannot be read."""
+def scan(
+    detector: Detector, policy: Policy, conversation: Conversation, known: Sequence[Value] = (), depth: int = 0
+) -> Detection:
+    """The spans that the policy does not allow, and one over each encoded block that holds such a value."""
+    detection = _detect(detector, conversation)
+    spans = [span for span in detection.spans if policy.action_for(span.label) != "allow"]
+    known = [*known, *replace(conversation, spans=tuple(spans)).values()]
+
+    blocks, decoded = [], []
+    for index, turn in enumerate(conversation.turns):
+        for start, end, text in encoded_blocks(turn.text):
+            block = Span(index, start, end, policy.strictest_label)  # unread, it might hold anything
+            if text is not None and depth < MOST_ENCODINGS:
+                blocks.append(block)
+                decoded.append(Turn(turn.role, text))
+            elif policy.action_for(block.label) != "allow":
+                spans.append(block)
+    if decoded:
+        inside = scan(detector, policy, replace(conversation, turns=tuple(decoded)), known, depth + 1).spans
+        hits = (*inside, *find_forms(known, decoded, conversation.language or "und"))
+        spans += dict.fromkeys(replace(blocks[hit.turn], label=hit.label) for hit in hits)
+    return replace(detection, spans=tuple(spans))
+
+
+def _detect(detector: Detector, conversation: Conversation) -> Detection:
     try:
         [detection] = detector([conversation])
     except Exception as error:
@@ -27,23 +51,7 @@ def scan(detector: Detector, conversation: Conversation, known: Sequence[Value] 
     if detection.failure:
         raise PiiTraceError(f"Detection failed: {detection.failure}")
     lengths = {index: len(turn.text) for index, turn in enumerate(conversation.turns)}
-    if not all(s.label in LABELS and 0 <= s.start < s.end <= lengths.get(s.turn, 0) for s in detection.spans):
-        raise PiiTraceError("Detection failed: a span has an unknown label, or lies outside the text.")
-    known = [*known, *replace(conversation, spans=detection.spans).values()]
-    return replace(detection, spans=(*detection.spans, *_encoded(detector, conversation, known, depth)))
-
-
-def _encoded(detector: Detector, conversation: Conversation, known: Sequence[Value], depth: int) -> Iterator[Span]:
-    blocks, turns = [], []
-    for index, turn in enumerate(conversation.turns):
-        for start, end, decoded in encoded_blocks(turn.text):
-            block = Span(index, start, end, "other_pii")
-            if decoded is None or depth == MOST_ENCODINGS:
-                yield block
-            else:
-                blocks.append(block)
-                turns.append(Turn(turn.role, decoded))
-    if turns:
-        inside = scan(detector, replace(conversation, turns=tuple(turns)), known, depth + 1).spans
-        hits = (*inside, *find_forms(known, turns, conversation.language or "und"))
-        yield from dict.fromkeys(replace(blocks[hit.turn], label=hit.label) for hit in hits)
+    for span in detection.spans:
+        if span.label not in LABELS or not 0 <= span.start < span.end <= lengths.get(span.turn, 0):
+            raise PiiTraceError("Detection failed: a span has an unknown label, or lies outside the text.")
+    return detection
