@@ -8,7 +8,7 @@ import typer
 
 def redact(
     file: Annotated[
-        typer.FileBinaryRead, typer.Argument(metavar="[FILE]", help="UTF-8 text. Standard input by default.")
+        typer.FileBinaryRead, typer.Argument(metavar="FILE", help="UTF-8 text. Standard input by default.")
     ] = "-",  # type: ignore[assignment]
     detector: Annotated[str, typer.Option(help="local, rules, hf:MODEL_OR_FOLDER or an LLM.")] = "local",
     keep: Annotated[
