@@ -28,7 +28,7 @@ def found(kind, value, text, language="en"):
     [
         ("phone", "202-555-0164", "en", "call me on «two oh two, five five five, oh one six four» today"),
         ("phone", "202-555-0164", "en", "it is «two zero two triple five 0164», or «555-0164» in town"),
-        ("phone", "2025550164", "en", "ring «+1 (202) 555-0164» or «1-202-555-0164» (or «202.555.0164»)"),
+        ("phone", "2025550164", "en", "ring «+1 (202) 555-0164» or «1-202-555-0164» (or «202.555.0164 x12»)"),
         ("phone", "+44 20 7946 0321", "en", "try «020 7946 0321», «+44 (0)20 7946 0321» or wa.me/«442079460321»"),
         ("phone", "442079460321", "en", "try «020 7946 0321»"),
         ("phone", "202-555-0164", "en", "the number ending in «0164», or ***-***-«0164»"),

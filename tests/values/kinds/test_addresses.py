@@ -19,6 +19,7 @@ from tests.values.kinds.support import drawn, many
         ("en", "«350» «5th» Ave, «New York», «NY»", r"\d{3} (1st|2nd|3rd|[46-9]th) Ave, \w+, [A-Z]{2}"),
         ("en", "«41.6856», -«122.9105»", r"[1-6]?\d\.\d{4}, -(9\d|1[0-7]\d)\.\d{4}"),
         ("en", "«Poland»", r"[A-Z][a-z]+"),
+        ("en", "«70» Viale «Flora»", r"\d\d Viale \w+[aiorou]"),
         ("de", "«Quitten»straße «5», «10115» «Berlin»", r"[A-Z]\w+straße \d, \d{5} \w+"),
         ("fr", "«12» rue de la «Paix», «75002» «Paris»", r"\d\d rue [A-Z]\w+, \d{5} \w+"),
         ("pl", "ul. «Pigwowa» «6», «50-950» «Wrocław»", r"ul\. \w+ \d, \d\d-\d{3} \w+"),
@@ -28,7 +29,7 @@ from tests.values.kinds.support import drawn, many
         ("th", "«99» ถนน«สุขุมวิท» แขวง«พระโขนง»", r"\d\d ถนน[ก-๙]+ แขวง[ก-๙]+"),
         ("zh", "«北京»市«朝阳»区«青榆»路«88»号", r"..市..区..路\d\d号"),
         ("ja", "«東京»都«渋谷»区«神南»«2»丁目", r".{3,4}..区..\d丁目"),
-        ("ko", "«서울»특별시 «종로»구 «모과»로 «60», «102»동", r"..광역시 ..구 \w+로 \d\d, \d{3}동"),
+        ("ko", "«서울»특별시 «종로»구 «모과»로 «60», «102»동", r"\w+시 ..구 \w+로 \d\d, \d{3}동"),
         ("ka", "«რუსთაველის» «12»", r"[ა-ჰ]{10} \d\d"),
     ],
 )

@@ -93,7 +93,7 @@ def test_the_birth_date_in_an_id_moves_with_the_dates():
     ("kind", "source", "expected"),
     [
         ("account", "credit_card_5634230", r"credit_card_[1-9]\d{6}"),
-        ("account", "CID-0060481", r"CID-0\d{6}"),
+        ("account", "CID-0060481", r"CID-00\d{5}"),
         ("account", "quillon_vey_2396", r"(?!quillon)[a-z]{7}_(?!vey)[a-z]{3}_\d{4}"),
         ("other", "KVB-4821", r"(?!KVB)[A-Z]{3}-\d{4}"),
         ("other", "97:F4:CA:2E:7A:1B", r"[\dA-F][26AE](:[\dA-F]{2}){5}"),
@@ -107,6 +107,8 @@ def test_the_birth_date_in_an_id_moves_with_the_dates():
             "-----BEGIN PRIVATE KEY-----\nMIIEvQ+x\n-----END PRIVATE KEY-----",
             r"-+BEGIN PRIVATE KEY-+\n(?!MII).{8}\n-+END.*",
         ),
+        ("other", "54.63.139.41, 54.63.139.42", r"(?:(?:192\.0\.2|198\.51\.100|203\.0\.113)\.\d+(?:, |$)){2}"),
+        ("other", "Strengths", r"[A-Z](?:[aeiou][a-z]){4}"),
         ("secret", "!!!", r"[#%*+@~]{3}"),
     ],
 )

@@ -67,7 +67,7 @@ def test_a_conversation_can_show_that_it_puts_the_day_first():
     assert drawn("date", "03/07/2024", day_shift=-371, day_first=True) == ["28/06/2023"]
 
 
-@pytest.mark.parametrize("source", ["1993", "May", "May 1993", "May 20", "Tuesday", "1990s", "12.45 p.m."])
+@pytest.mark.parametrize("source", ["1993", "May", "May 1993", "May 20", "Tuesday", "1990s", "two years", "12.45 p.m."])
 @pytest.mark.parametrize("shift", [0, 7, -364, -366])
 def test_a_partial_date_changes_whatever_the_offset(source, shift):
     (value,) = drawn("date", source, day_shift=shift)

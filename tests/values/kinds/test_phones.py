@@ -58,3 +58,8 @@ def test_a_crowded_country_gets_numbers_that_reach_nobody():
 def test_stray_words_in_a_mark_go():
     assert re.fullmatch(r"call (?!Quill)\w{5} on \d{3}-555-01\d\d", drawn("phone", "call Quill on 415-867-5309")[0])
     assert re.fullmatch(r"\+1 \d{3}-555-01\d\d", drawn("phone", "[Phone Number]")[0])
+
+
+def test_each_number_of_a_list_is_fictional():
+    (value,) = drawn("phone", "415-867-5309 or +44 7911 123456")
+    assert re.fullmatch(r"\d{3}-555-01\d\d or \+44 7700 900\d{3}", value)

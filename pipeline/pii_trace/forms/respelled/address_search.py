@@ -42,7 +42,9 @@ class AddressIndex:
             self.alone |= {token.key: value for token in tokens if _tells_alone(token, language)}
             self.kinds |= {token.key: token.kind for token in tokens}
             keys |= {spelling: token.key for token in tokens for spelling in _spellings(token)}
-        synonyms = {word: key for word, (kind, key) in generic_words(language).items() if self.kinds.get(key) == kind}
+        synonyms = {
+            word: each.key for word, each in generic_words(language).items() if self.kinds.get(each.key) == each.kind
+        }
         self.words = ahocorasick.Automaton()
         for spelling, key in (synonyms | keys).items():
             self.words.add_word(spelling, (len(spelling), key))

@@ -22,6 +22,7 @@ LONGEST_PHRASE = 3  # in words
 class Generic(NamedTuple):
     kind: Literal["street", "unit", "filler"]
     key: str  # the same for "Street" and "St"
+    language: str
 
 
 class Region(NamedTuple):
@@ -42,7 +43,7 @@ def generic_words(language: str) -> dict[str, Generic]:
             for entry in entries(all_tables.get(code, {}).get(f"{kind}s", "")):
                 for spelling in map(fold_word, entry):
                     if code in (language, "en") or (kind == "street" and code != "vi") or not spelling.isascii():
-                        generic.setdefault(spelling, Generic(kind, fold_word(entry[0])))
+                        generic.setdefault(spelling, Generic(kind, fold_word(entry[0]), code))
     return generic
 
 

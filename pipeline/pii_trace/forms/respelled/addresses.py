@@ -109,7 +109,7 @@ def _is_name_after_all(tokens: list[Token], index: int) -> bool:
     joined = [other.kind for other in following if other.is_joined]
     after_name = token.is_joined and tokens[index - 1].kind in ("name", "filler", "code")
     if token.kind == "street":
-        return not after_name and joined in (["street"], [])
+        return joined == ["street"] or not (after_name or joined)
     after_street = token.is_joined and tokens[index - 1].kind == "street" and index == 1
     return after_street or joined == ["street"] or (token.word.isascii() and [t.kind for t in following] == ["region"])
 

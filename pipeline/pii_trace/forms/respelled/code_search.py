@@ -12,7 +12,7 @@ import phonenumbers
 import regex
 
 from pii_trace.forms.folding import Folded
-from pii_trace.forms.respelled.codes import HIDDEN, MASK, SHORTEST_WITH_TAIL, TAIL, read_code
+from pii_trace.forms.respelled.codes import HIDDEN, MASK, SHORTEST_WITH_TAIL, TAIL, extension_pattern, read_code
 from pii_trace.forms.respelled.phones import read_phone, subscriber_digits
 from pii_trace.forms.respelled.spoken import as_digits
 from pii_trace.forms.respelled.words import WORD_END, WORD_START, any_of, pattern, splits_run, splits_word, words
@@ -94,7 +94,8 @@ class CodeIndex:
             if not _is_spacing(text[start:end], length, value, _is_spoken(plain, start, end)):
                 continue
             if value.label == "private_phone" and length >= SHORTEST_IN_A_ROW:
-                start = _dialled_from(text, start, end)
+                extension = extension_pattern().match(text, end)
+                start, end = _dialled_from(text, start, end), extension.end() if extension else end
             if _stands_alone(text, start, end, length):
                 yield start, end, value
 

@@ -109,14 +109,14 @@ def _runs(text: str, label: Label) -> tuple[list[list[int]], list[int]]:
     if label == "secret":
         text = KEY_FRAME.sub(lambda frame: " " * len(frame[0]), text)
     has_digits = regex.search(r"\d", text) is not None
-    extension = _extension().search(text) if label == "private_phone" else None
+    extension = extension_pattern().search(text, SHORTEST_WITH_TAIL) if label == "private_phone" else None
     runs: list[list[int]] = [[]]
     loose: list[int] = []
     for piece in PIECE.finditer(text):
         indexes = range(*piece.span())
         if piece["mask"]:
             runs.append([])
-        elif extension and piece.start() >= extension.start():
+        elif extension and extension.start() <= piece.start() < extension.end():
             loose += indexes if piece["digits"] else ()
         elif has_digits and label != "secret" and _is_label(piece):
             continue
@@ -151,5 +151,5 @@ def _without_prefix(text: str, indexes: list[int]) -> tuple[int | None, list[int
 
 
 @cache
-def _extension() -> regex.Pattern[str]:
-    return regex.compile(rf"(?<=\d[\s,;(]{{0,3}}){any_of(words('numbers', 'extension'))}[\s.:=]{{0,3}}\d{{1,6}}\)?$")
+def extension_pattern() -> regex.Pattern[str]:
+    return regex.compile(rf"(?<=\d)[ ,;]{{0,2}}{any_of(words('numbers', 'extension'))}[ .:=]{{0,3}}\d{{1,6}}\b")

@@ -31,20 +31,21 @@ def as_digits(text: str, language: str) -> Folded:
 
 def digit_words(said: list[str], language: str) -> list[str]:
     """The words for 0 to 9 in the language, and with the word for zero, of these folded number words."""
-    own = _values(language).keys() - _values("en").keys()
+    own = number_words(language).keys() - number_words("en").keys()
     spellings = entries(tables("numbers")[language if own.intersection(said) else "en"]["digits"])
     return [next((word for word in entry if fold_word(word) in said), entry[0]) for entry in spellings]
 
 
 def _digits_of(number: regex.Match[str], language: str) -> str:
-    values = _values(language)
+    values = number_words(language)
     if number["tens"]:
         return str(int(values[number["tens"]]) + int(values[number["unit"]]))
     return values[number["word"]] * REPEATS.get(number["repeat"], 1)
 
 
 @cache
-def _values(language: str) -> dict[str, str]:
+def number_words(language: str) -> dict[str, str]:
+    """The digits of each folded word, in the language and in English."""
     values = {"hundred": "00", "thousand": "000"}
     for table in (tables("numbers")["en"], tables("numbers").get(language, {})):
         for name, first, step in (("digits", 0, 1), ("teens", 10, 1), ("tens", 20, 10)):
@@ -55,7 +56,7 @@ def _values(language: str) -> dict[str, str]:
 
 @cache
 def _patterns(language: str) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
-    values = _values(language)
+    values = number_words(language)
     tens = any_of(word for word, value in values.items() if int(value) >= 20)
     # French counts on from sixty and eighty with the teens.
     units = any_of(word for word, value in values.items() if 0 < int(value) < (20 if language == "fr" else 10))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import regex
+
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled import group_respelled
 from pii_trace.forms.respelled.codes import TAIL
@@ -21,6 +23,9 @@ from pii_trace.values.kinds.shapes import JSON_NUMBER, same_shape
 __all__ = ["Draw", "draw_day_shift", "draw_kind", "same_shape", "writes_day_first"]
 
 TRIES = 12
+LISTED_PHONE = regex.compile(r"(?<=(?:\d[ ).-]{0,2}){6}\d)( ?(?:[,;/\n]| or | and ) ?)(?=\+?(?:[ ().-]{0,2}\d){7})")
+LISTED_IP_ADDRESS = regex.compile(r"(?<![\d.])(\d{1,3}(?:\.\d{1,3}){3}(?:[:/]\d{1,5})?)(?!\.?\d)")
+JOINER = regex.compile(r"\W*+(?:(?:or|and|to) )?")
 
 
 def draw_kind(label: Label, forms: Sequence[str], draw: Draw) -> list[str]:
@@ -49,11 +54,13 @@ def _draw(label: Label, forms: list[str], draw: Draw) -> list[str]:
         return draw_date(forms, draw)
     if label == "private_address":
         return draw_address(forms, draw)
-    if label == "private_phone":
-        return draw_phone(forms, draw)
     if address := only_address(fold_word(forms[0]), label):
         return draw_network(address, forms, draw)
-    return draw_code(label, forms, draw)
+    # One mark may list several numbers, and each must be out of a stranger's reach.
+    pieces = (LISTED_PHONE if label == "private_phone" else LISTED_IP_ADDRESS).split(forms[0])
+    if len(forms) == 1 and len(pieces) > 1 and forms[0] not in pieces:
+        return ["".join(piece if JOINER.fullmatch(piece) else draw_kind(label, [piece], draw)[0] for piece in pieces)]
+    return draw_phone(forms, draw) if label == "private_phone" else draw_code(label, forms, draw)
 
 
 def _replaces(value: str, form: str, label: Label) -> bool:

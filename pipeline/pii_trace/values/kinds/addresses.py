@@ -3,12 +3,13 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count, pairwise, zip_longest
 
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.respelled.address_words import regions
+from pii_trace.forms.respelled.address_words import generic_words, regions
 from pii_trace.forms.respelled.addresses import (
     IDENTIFYING,
     NAMES,
@@ -38,13 +39,16 @@ def draw_address(forms: Sequence[str], draw: Draw) -> list[str]:
         return [same_shape(forms[0], draw.rng)] * len(forms)
     # A part is drawn once, for its fullest mention. The later words of a name are drawn as nothing.
     followers = _followers(addresses)
+    # "Viale Flora" gets Italian names in any conversation.
+    streets = [token.word for address in addresses for token in address if token.kind == "street"]
+    local = replace(draw, language=generic_words(draw.language)[streets[0]].language) if streets else draw
     drawn = dict.fromkeys(followers, "")
     taken = {token.word for address in addresses for token in address}
     for form, address in sorted(zip(forms, addresses, strict=True), key=lambda pair: -len(pair[1])):
         parts = _replaced(address)
         for token, following in zip_longest(parts, parts[1:]):
             if token.key not in drawn:
-                new = _unused_part(token, form, taken, draw)
+                new = _unused_part(token, form, taken, local)
                 if draw.attempt == 0 and (token.kind in (*NAMES, "region") or len(token.key) >= POSTCODE_DIGITS):
                     rest = following.key if following and following.key in followers else ""
                     new = draw.places.setdefault(f"{token.kind} {token.key} {rest}", new)
@@ -90,7 +94,10 @@ def _draw_part(token: Token, form: str, draw: Draw) -> str:
     if token.kind == "number":
         if COORDINATE.match(form, token.start) and int(token.key) <= 180:
             return str(rng.randint(91, 179) if int(token.key) > 90 else rng.randint(1, 69))
-        return same_shape(token.key, rng) if len(token.key) > 1 else rng.choice("123456789")
+        if len(token.key) < POSTCODE_DIGITS and token.key[0] != "0":  # of about the same size: no flat on floor 90
+            smallest = 10 ** (len(token.key) - 1)
+            return str(rng.randrange(smallest, min(10 * smallest, 2 * int(token.key) + 8)))
+        return same_shape(token.key, rng)
     names = table("places").get(language, table("places")["en"] if script_of(token.word) == "LATIN" else None)
     if token.kind == "code" or names is None or draw.attempt >= CROWDED:
         return same_shape(form[token.start : token.end], rng)

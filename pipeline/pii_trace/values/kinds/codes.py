@@ -28,13 +28,14 @@ def draw_code(label: Label, forms: Sequence[str], draw: Draw) -> list[str]:
     key = max((code.key for code in codes), key=completeness)
     if not key.strip(HIDDEN):
         return [same_shape(forms[0], draw.rng)] * len(forms)
-    fullest = [fold_word(form) for form, code in zip(forms, codes, strict=True) if code.key == key]
+    fullest = [form for form, code in zip(forms, codes, strict=True) if code.key == key]
     new_key = _draw_key(key, fullest, label, draw)
     seed = draw.rng.random()
     return [respell(form, code, new_key, draw.language, seed) for form, code in zip(forms, codes, strict=True)]
 
 
-def _draw_key(key: str, forms: list[str], label: Label, draw: Draw) -> str:
+def _draw_key(key: str, written: list[str], label: Label, draw: Draw) -> str:
+    forms = [fold_word(form) for form in written]
     if any(map(MAC.fullmatch, forms)) and len(key) == 12:
         # No maker assigns a locally administered address.
         return draw.rng.choice("0123456789abcdef") + draw.rng.choice("26ae") + _hex(key[2:], draw.rng)
@@ -51,7 +52,8 @@ def _draw_key(key: str, forms: list[str], label: Label, draw: Draw) -> str:
         return _vin(key, draw.rng)
     series = SERIES.match(forms[0]) if label != "secret" else None
     kept = series[0] if series and key.startswith(series[0]) else ""
-    return kept + same_shape(key[len(kept) :], draw.rng)
+    is_words = key.isalpha() and not written[0].isupper()
+    return kept + same_shape(key if is_words else key[len(kept) :].upper(), draw.rng).lower()
 
 
 def _hex(key: str, rng: random.Random) -> str:
@@ -61,6 +63,6 @@ def _hex(key: str, rng: random.Random) -> str:
 
 def _vin(key: str, rng: random.Random) -> str:
     """Keeps the maker, and has a valid check digit."""
-    drawn = key[:3] + regex.sub("[ioq]", "a", same_shape(key[3:], rng))
+    drawn = key[:3] + regex.sub("[ioq]", "a", same_shape(key[3:].upper(), rng).lower())
     total = sum(int(value) * weight for value, weight in zip(drawn.translate(VIN_VALUES), VIN_WEIGHTS, strict=True))
     return f"{drawn[:8]}{total % 11}{drawn[9:]}" if total % 11 < 10 else _vin(key, rng)

@@ -6,8 +6,10 @@ from functools import cache, partial
 
 import regex
 
+from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.calendars import weekday_names
 from pii_trace.forms.respelled.dates import MarkedDates
+from pii_trace.forms.respelled.spoken import digit_words, number_words
 from pii_trace.forms.respelled.words import WORD_END, any_of, pattern, words
 from pii_trace.values.kinds.shapes import in_case_of, ordinal_ending, same_shape, styled_number
 from pii_trace.values.kinds.spelling import Patch
@@ -18,7 +20,7 @@ SECONDS_A_DAY = 86_400
 
 
 def says_when(mark: MarkedDates) -> bool:
-    return any(piece["weekday"] or piece["number"] or piece["time"] for piece in _pieces(mark))
+    return any(piece["weekday"] or piece["number"] or piece["count"] or piece["time"] for piece in _pieces(mark))
 
 
 def is_lone_weekday(mark: MarkedDates) -> bool:
@@ -36,6 +38,9 @@ def loose_patches(form: str, mark: MarkedDates, shift: int, seed: float) -> Iter
             yield start, end, in_case_of(old, name.names[(name.position + days) % 7])
         elif piece["number"] or (piece["time"] and not mark.dates):
             yield start, end, regex.sub(r"(\d+)(st|nd|rd|th|s\b)?", partial(_number, shift=shift, rng=rng), old)
+        elif piece["count"]:
+            others = [word for word in digit_words([piece[0]], mark.language)[2:] if fold_word(word) != piece[0]]
+            yield start, end, in_case_of(old, rng.choice(others))
         elif piece["word"] and piece[0] not in words("dates", "words") | words("dates", "links"):
             yield start, end, same_shape(old, rng)
 
@@ -62,9 +67,11 @@ def _pieces(mark: MarkedDates) -> Iterator[regex.Match[str]]:
 
 @cache
 def _pattern(language: str) -> regex.Pattern[str]:
+    count = any_of(number_words(language).keys() - {"o", "oh"}) + WORD_END
     return pattern(
         r"(?P<time>\d\d?(?:(?::\d\d){1,2}(?:[.,]\d{1,9})?(?: ?[+-]\d\d:?\d\d)?|(?:\.\d\d)?(?= ?[ap]\.?m\b)|h\d\d))"
         rf"|(?P<number>\d++(?:(?:st|nd|rd|th|s){WORD_END})?)"
         rf"|(?P<weekday>{any_of(weekday_names(language))}){WORD_END}"
+        rf"|(?P<count>{count}(?:[ -]{count})*)"
         rf"|{any_of(words('dates', 'words', language))}{WORD_END}|(?P<word>[\p{{L}}\p{{M}}\p{{N}}--\d]++)"
     )

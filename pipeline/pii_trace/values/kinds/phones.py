@@ -67,12 +67,13 @@ def _draw_number(number: PhoneNumber, draw: Draw) -> str:
     return _filled(draw.rng.choice(ranges).ljust(len(digits), "x")[: len(digits)], draw.rng)
 
 
-def _likeness(number: PhoneNumber, template: str) -> tuple[bool, bool, bool]:
-    """Whether a range is also for mobiles or landlines, as long as the number, and grouped as it is."""
+def _likeness(number: PhoneNumber, template: str) -> tuple[bool, ...]:
+    """Whether a range is for mobiles as the number is, as long, grouped alike, and in the same large area."""
     digits, example = national_significant_number(number), template.replace("x", "5")
     mobile = _mobile_start(number.country_code)
     areas = map(phonenumbers.length_of_national_destination_code, (number, phone_number(number.country_code, example)))
-    return (digits[0] == mobile) == (example[0] == mobile), len(example) == len(digits), len(set(areas)) == 1
+    is_same_type = (digits[0] == mobile) == (example[0] == mobile)
+    return is_same_type, len(example) == len(digits), len(set(areas)) == 1, example[:2] == digits[:2]
 
 
 @cache

@@ -3,6 +3,7 @@
 import random
 import unicodedata
 from functools import cache
+from itertools import cycle
 
 import regex
 
@@ -36,6 +37,11 @@ EMOJI = "🌲🌵🍀🍋🍒🐝🐢🐬🎈🎲🔔🚲"
 COMMON_LETTERS = 30  # a Unicode block starts with its alphabet, and ends with rare and obsolete letters
 FULL_WIDTH = 0xFEE0
 SIGNIFICANT = regex.compile(r"[\p{L}\p{M}\p{N}]")
+PIECE = regex.compile(
+    r"""\d++ | (?P<exponent>(?<=^-?\d{1,30}(?:\.\d{1,30})?)[eE](?=[-+]?\d{1,3}$))
+      | (?P<word>[A-Z]?[a-z]{4,}+ | [А-Я]?[а-я]{4,}+) | [\p{L}\p{M}\p{N}]""",
+    regex.VERBOSE,
+)
 JSON_NUMBER = regex.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?")
 
 
@@ -43,29 +49,8 @@ def same_shape(text: str, rng: random.Random) -> str:
     """Other letters and digits of the same script and case, around the same punctuation. Never the text itself."""
     if not SIGNIFICANT.search(text):
         return _other_symbols(text, rng)
-    is_number = JSON_NUMBER.fullmatch(text)
-    characters = []
-    for index, character in enumerate(text):
-        if character.isdecimal():
-            leads = not text[index - 1 : index].isdecimal() and text[index + 1 : index + 2].isdecimal()
-            characters.append(styled(other_digit(str(int(character)), rng, leads), character))
-        elif SIGNIFICANT.match(character) and not is_number:
-            characters.append(styled(other_letter(character, rng), character))
-        else:
-            characters.append(character)
-    drawn = "".join(characters)
+    drawn = PIECE.sub(lambda piece: _other_piece(piece, rng), text)
     return drawn if drawn.casefold() != text.casefold() else same_shape(text, rng)
-
-
-def other_digit(digit: str, rng: random.Random, leads: bool = False) -> str:
-    """A leading digit is zero only if it was: padding stays padding, and a bare JSON number stays valid."""
-    if leads:
-        return digit if digit == "0" else rng.choice("123456789")
-    return rng.choice("0123456789")
-
-
-def other_letter(letter: str, rng: random.Random) -> str:
-    return rng.choice(_letters_like(letter))
 
 
 def styled(new: str, like: str) -> str:
@@ -88,6 +73,26 @@ def in_case_of(old: str, word: str) -> str:
 
 def ordinal_ending(number: int) -> str:
     return "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+
+
+def _other_piece(piece: regex.Match[str], rng: random.Random) -> str:
+    old = piece[0]
+    if old.isdecimal():
+        # Padding stays, and no number gains a leading zero, so that bare JSON numbers stay valid.
+        zeros = next((index for index, digit in enumerate(old) if int(digit)), len(old))
+        zeros = min(zeros, max(len(old) - 4, len(old) > 1))
+        first = rng.choice("123456789" if len(old) > 1 and int(old[zeros]) else "0123456789")
+        new = "0" * zeros + first + "".join(rng.choices("0123456789", k=len(old) - zeros - 1))
+    elif piece["exponent"]:
+        return old
+    elif piece["word"]:  # consonants and vowels in turn, wherever the word had its own
+        vowels, consonants = (row for row in ALPHABETS if script_of(row) == script_of(old))
+        new = "".join(
+            rng.choice(row.replace(letter, "")) for letter, row in zip(old.lower(), cycle((consonants, vowels)))
+        )
+    else:
+        new = rng.choice(_letters_like(old))
+    return "".join(map(styled, new, old))
 
 
 @cache
