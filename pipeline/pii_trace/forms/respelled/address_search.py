@@ -1,7 +1,7 @@
 """Find parts of a marked address: its street, its flat, its postcode, and its town unless that is a common word."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import ahocorasick
@@ -18,6 +18,7 @@ from pii_trace.records import Value
 BETWEEN = regex.compile(r"[\s,.#'/-]{0,3}")
 REST_OF_WORD = regex.compile(r"\p{L}{0,3}")
 AMOUNT = regex.compile(r"(?<=[$€£¥]|\d[.,])|\d+[.,]\d")
+DUTCH_POSTCODE = regex.compile(r"\b\d{4} [a-z]{2}\b")
 COMMON = 4.0  # on the Zipf scale; words this frequent, large cities among them, are never marked on their own
 
 
@@ -39,6 +40,11 @@ class AddressIndex:
         for value in reversed(values):  # so that the first value wins
             tokens = read_address(value.text, language)
             self.pairs |= dict.fromkeys(pairwise(token.key for token in tokens), value)
+            # "Via Giuseppe Verdi" is also "via Verdi", and "улица Садовая" also "Садовая улица".
+            streets, names = (
+                [token.key for token in tokens if token.kind == kind][:4] for kind in ("street", "street_name")
+            )
+            self.pairs |= dict.fromkeys([*product(streets, names), *product(names, streets)], value)
             self.alone |= {token.key: value for token in tokens if _tells_alone(token, language)}
             self.kinds |= {token.key: token.kind for token in tokens}
             keys |= {spelling: token.key for token in tokens for spelling in _spellings(token)}
@@ -90,10 +96,10 @@ class AddressIndex:
         names = {key for key in keys if self.kinds[key] in NAMES and (len(key) > 2 or not key.isascii())}
         # "Suite 707" is a part of the address, but "floor 2" and "12 5" could be anything.
         is_flat = "unit" in kinds and any(key.isdecimal() and len(key) > 2 for key in keys)
-        is_postcode = kinds.count("code") > 1 or any(key in self.alone for key in keys)
+        is_postcode = "code" in kinds and (kinds.count("code") > 1 or DUTCH_POSTCODE.search(" ".join(keys)))
         is_numbered_street = "street" in kinds and kinds.count("number") > 1
         is_named = len(names) > 1 or (names and not {"street_name", "number", "region"}.isdisjoint(kinds))
-        if is_named or is_flat or is_postcode or is_numbered_street:
+        if is_named or is_flat or is_postcode or is_numbered_street or any(key in self.alone for key in keys):
             return self.pairs[max(pairwise(keys), key=lambda pair: not names.isdisjoint(pair))]
         return None
 

@@ -11,10 +11,11 @@ from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.calendars import locale_of
 from pii_trace.forms.respelled.words import JOINING, LETTER, any_of, entries, pattern, tables, words
 
-WORD = pattern(
+WORD = (
     r"\d{2,3}-\d{3,4}(?![\d-])|\d{4,5}-\d{3}(?!\d)|\d++"  # a postcode with a hyphen is one number
     rf"|{LETTER}++|[[{JOINING}]&&[\p{{L}}\p{{M}}]]++|\p{{N}}"
 )
+SPACED_POSTCODES = frozenset({"cs", "sk", "el", "sv"})  # "602 00"
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
 LONGEST_PHRASE = 3  # in words
 
@@ -68,7 +69,7 @@ def countries(language: str) -> frozenset[str]:
 def split_address(text: str, language: str) -> Iterator[tuple[int, int]]:
     """Words and numbers, with joined generic words apart, and the words of "New York" together."""
     known = (generic_words(language), regions(), countries(language))
-    found = list(WORD.finditer(text))
+    found = list(_word_pattern(language in SPACED_POSTCODES).finditer(text))
     taken = 0
     for index, word in enumerate(found):
         start = word.start()
@@ -91,6 +92,11 @@ def _cuts(word: str, after_number: bool) -> Iterator[int]:
     for part in anywhere.finditer(word):
         if part.span() != (0, 1) or after_number:  # "市川市" starts with a name
             yield from part.span()
+
+
+@cache
+def _word_pattern(spaced_postcodes: bool) -> regex.Pattern[str]:
+    return pattern(r"\d{3} \d\d(?![\d/])|" * spaced_postcodes + WORD)
 
 
 @cache

@@ -16,7 +16,7 @@ NAMES: tuple[Kind, ...] = ("street_name", "name")
 IDENTIFYING: tuple[Kind, ...] = (*NAMES, "number", "code", "region")
 
 # Case endings of Slavic and Greek names, so that "Różana" and "Różanej" share a key.
-ENDING = regex.compile(r"(?<=\p{L}{4})(?:ego|ej|em|ом|ого|[aeiouyаеиоуыюяіαηιου]{1,2}σ?)$")
+ENDING = regex.compile(r"(?<=\p{L}{4})(?:ego|ej|em|ом|ого|[aeiouyаеиоуыюяіьαηιου]{1,2}σ?)$")
 INFLECTED = frozenset({"pl", "cs", "sk", "ru", "uk", "el"})
 ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 POSTCODE_DIGITS = 5  # or more; a shorter number may be a house's
@@ -95,7 +95,8 @@ def _kind(text: str, start: int, end: int, written: str, language: str) -> Kind:
     if word in regions() and (not is_short or is_last or BEFORE_ZIP_CODE.match(text, end)):
         return "region"
     if generic := generic_words(language).get(word):
-        return generic.kind
+        is_inside_name = text[start - 1 : start] == text[end : end + 1] == "-"  # "Bourg-la-Reine"
+        return "name" if is_inside_name and generic.kind == "filler" else generic.kind
     if word in countries(language):
         return "country"
     return "code" if is_short and (len(word) == 1 or written.isupper()) else "name"
@@ -137,4 +138,4 @@ def _key(token: Token, language: str) -> str:
         return "@" + regions()[token.word].spellings[0]
     if token.kind in ("street", "unit"):
         return generic_words(language)[token.word].key
-    return stem(token.word, language) if token.kind in NAMES else token.word.replace("-", "")
+    return stem(token.word, language) if token.kind in NAMES else regex.sub("[ -]", "", token.word)

@@ -151,4 +151,4 @@ def _pattern(language: str, is_marked: bool) -> regex.Pattern[str]:
             name,
         ]
     # A number may touch a letter ("scan20200304"), but a name must start a word.
-    return pattern(rf"(?:(?=\d)(?<![\d:])|(?!\d){WORD_START})(?:{'|'.join(layouts)})(?:(?<!\d)|(?!\d))")
+    return pattern(rf"(?:(?=\d)(?<!\d:?)|(?!\d){WORD_START})(?:{'|'.join(layouts)})(?:(?<!\d)|(?!\d))")

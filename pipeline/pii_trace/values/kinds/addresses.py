@@ -98,6 +98,8 @@ def _draw_part(token: Token, form: str, draw: Draw) -> str:
             smallest = 10 ** (len(token.key) - 1)
             return str(rng.randrange(smallest, min(10 * smallest, 2 * int(token.key) + 8)))
         return same_shape(token.key, rng)
+    if token.kind == "code" and len(token.word) == 1 and token.word.isascii():
+        return rng.choice("abcdef")  # a flat or a staircase
     names = table("places").get(language, table("places")["en"] if script_of(token.word) == "LATIN" else None)
     if token.kind == "code" or names is None or draw.attempt >= CROWDED:
         return same_shape(form[token.start : token.end], rng)
@@ -133,7 +135,7 @@ def _written(new: str, token: Token, old: str) -> str:
         new = spellings[min(regions()[token.word].written, len(spellings) - 1)]
     if token.kind == "number":
         digits = [styled(digit, old[0]) for digit in new]
-        if "-" in token.word:
-            digits.insert(token.word.index("-"), regex.sub(r"\d", "", old))
+        if gap := regex.search(r"\D", token.word):
+            digits.insert(gap.start(), regex.sub(r"\d", "", old))
         return "".join(digits)
     return new.upper() if token.kind == "code" and old.isupper() else cased_like(old, new)
