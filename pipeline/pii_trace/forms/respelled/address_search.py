@@ -11,7 +11,7 @@ from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import frequency
 from pii_trace.forms.respelled.address_words import generic_words, regions
 from pii_trace.forms.respelled.addresses import INFLECTED, NAMES, POSTCODE_DIGITS, Kind, Token, read_address, stem
-from pii_trace.forms.respelled.words import splits_run, splits_word
+from pii_trace.forms.respelled.words import splits_run, splits_token
 from pii_trace.forms.scripts import has_case
 from pii_trace.records import Value
 
@@ -60,8 +60,8 @@ class AddressIndex:
         for chain in self._chains(text) if len(self.words) else ():
             # A part starts and ends with a whole word that is more than "of" or "the".
             words = [(index, word) for index, word in enumerate(chain) if self.kinds[word.key] != "filler"]
-            first = next((index for index, word in words if not splits_word(text, word.start)), len(chain))
-            last = next((index for index, word in reversed(words) if not splits_word(text, word.end)), -1)
+            first = next((index for index, word in words if not splits_token(text, word.start)), len(chain))
+            last = next((index for index, word in reversed(words) if not splits_token(text, word.end)), -1)
             if first <= last and (value := self._value_of(chain[first : last + 1], text)):
                 yield chain[first].start, chain[last].end, value
 

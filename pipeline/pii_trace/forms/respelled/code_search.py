@@ -15,7 +15,7 @@ from pii_trace.forms.folding import Folded
 from pii_trace.forms.respelled.codes import HIDDEN, MASK, SHORTEST_WITH_TAIL, TAIL, extension_pattern, read_code
 from pii_trace.forms.respelled.phones import read_phone, subscriber_digits
 from pii_trace.forms.respelled.spoken import as_digits
-from pii_trace.forms.respelled.words import WORD_END, WORD_START, any_of, pattern, splits_run, splits_word, words
+from pii_trace.forms.respelled.words import WORD_END, WORD_START, any_of, pattern, splits_run, splits_token, words
 from pii_trace.records import Value
 
 Hit = tuple[int, int, Value]
@@ -190,7 +190,7 @@ def _stands_alone(text: str, start: int, end: int, length: int) -> bool:
     in_a_row = (text[start].isdecimal() and ROW_BEFORE.match(text, start)) or (
         text[end - 1].isdecimal() and ROW_AFTER.match(text, end)
     )
-    return not (in_a_row or splits_word(text, start) or splits_word(text, end))
+    return not (in_a_row or splits_token(text, start) or splits_token(text, end))
 
 
 @cache

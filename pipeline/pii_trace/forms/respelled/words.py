@@ -54,6 +54,6 @@ def splits_run(text: str, index: int) -> bool:
     return index > 0 and _SAME_RUN.match(text, index - 1) is not None
 
 
-def splits_word(text: str, index: int) -> bool:
+def splits_token(text: str, index: int) -> bool:
     """Whether `index` lies inside a word, with digits counted as letters."""
     return index > 0 and _SAME_WORD.match(text, index - 1) is not None

@@ -38,8 +38,7 @@ def draw_phone(forms: Sequence[str], draw: Draw) -> list[str]:
 
 def _any_number(draw: Draw) -> str:
     """For a mark without a digit that we can read."""
-    example = phonenumbers.example_number_for_type(regions_of(draw.language)[0], PhoneNumberType.MOBILE)
-    assert example
+    example = _mobile_example(regions_of(draw.language)[0])
     number = phone_number(example.country_code, _draw_number(example, draw))
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
 
@@ -61,26 +60,32 @@ def _draw_number(number: PhoneNumber, draw: Draw) -> str:
     if draw.attempt >= 2 * CROWDED:
         return _unassigned(number, draw.rng)
     if draw.attempt < CROWDED:
-        best = max(_likeness(number, template) for template in ranges)
-        ranges = [template for template in ranges if _likeness(number, template) == best]
+        area = phonenumbers.length_of_national_destination_code(number)
+        ranges = _ranges_like(country, digits[:2], area, len(digits))
     # Ranges have one length, but German numbers do not. Extra digits are dialled in vain, and too few reach nobody.
     return _filled(draw.rng.choice(ranges).ljust(len(digits), "x")[: len(digits)], draw.rng)
 
 
-def _likeness(number: PhoneNumber, template: str) -> tuple[bool, ...]:
-    """Whether a range is for mobiles as the number is, as long, grouped alike, and in the same large area."""
-    digits, example = national_significant_number(number), template.replace("x", "5")
-    mobile = _mobile_start(number.country_code)
-    areas = map(phonenumbers.length_of_national_destination_code, (number, phone_number(number.country_code, example)))
-    is_same_type = (digits[0] == mobile) == (example[0] == mobile)
-    return is_same_type, len(example) == len(digits), len(set(areas)) == 1, example[:2] == digits[:2]
-
-
 @cache
-def _mobile_start(country: int) -> str:
-    region = phonenumbers.region_code_for_country_code(country)
+def _ranges_like(country: int, start: str, area: int, length: int) -> list[str]:
+    """The ranges most like a number: for mobiles as it is, then as long, grouped alike, and in the same large area."""
+    mobile = national_significant_number(_mobile_example(phonenumbers.region_code_for_country_code(country)))[0]
+
+    def likeness(template: str) -> tuple[bool, ...]:
+        example = template.replace("x", "5")
+        is_grouped_alike = phonenumbers.length_of_national_destination_code(phone_number(country, example)) == area
+        is_same_type = (start[0] == mobile) == (example[0] == mobile)
+        return is_same_type, len(example) == length, is_grouped_alike, example.startswith(start)
+
+    ranges = table("fiction_phones")[str(country)].split()
+    best = max(map(likeness, ranges))
+    return [template for template in ranges if likeness(template) == best]
+
+
+def _mobile_example(region: str) -> PhoneNumber:
     example = phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE)
-    return national_significant_number(example)[0] if example else ""
+    assert example
+    return example
 
 
 def _plausible(number: PhoneNumber, rng: random.Random) -> str:
