@@ -1,5 +1,7 @@
 """Which other spellings of a value are found, and which look-alikes are left alone."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,3 +108,10 @@ def test_hits_lie_in_the_text_whatever_the_value(kind, value, around):
     text = fold(f"{around} {value} {around}").text
     for start, end, _ in find_respelled([Value(value, SHORT_LABELS[kind])], text, "en"):
         assert 0 <= start < end <= len(text)
+
+
+@pytest.mark.parametrize("kind", ["secret", "address"])
+def test_a_huge_value_is_safe_to_look_for(kind):
+    blob = "".join(random.Random(0).choices("abcdefgh", k=150_000))
+    wrapped = "\n".join(blob[start : start + 64] for start in range(0, len(blob), 64))
+    assert found(kind, blob, f"key: {wrapped} end") == ([wrapped] if kind == "secret" else [])

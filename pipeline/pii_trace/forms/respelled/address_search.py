@@ -11,7 +11,7 @@ from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import frequency
 from pii_trace.forms.respelled.address_words import generic_words, regions
 from pii_trace.forms.respelled.addresses import INFLECTED, NAMES, POSTCODE_DIGITS, Kind, Token, read_address, stem
-from pii_trace.forms.respelled.words import splits_run, splits_token
+from pii_trace.forms.respelled.words import LONGEST_NEEDLE, splits_run, splits_token
 from pii_trace.forms.scripts import has_case
 from pii_trace.records import Value
 
@@ -53,7 +53,8 @@ class AddressIndex:
         }
         self.words = ahocorasick.Automaton()
         for spelling, key in (synonyms | keys).items():
-            self.words.add_word(spelling, (len(spelling), key))
+            if len(spelling) <= LONGEST_NEEDLE:
+                self.words.add_word(spelling, (len(spelling), key))
         self.words.make_automaton()
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:

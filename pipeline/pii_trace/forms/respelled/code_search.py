@@ -15,7 +15,16 @@ from pii_trace.forms.folding import Folded
 from pii_trace.forms.respelled.codes import HIDDEN, MASK, SHORTEST_WITH_TAIL, TAIL, extension_pattern, read_code
 from pii_trace.forms.respelled.phones import read_phone, subscriber_digits
 from pii_trace.forms.respelled.spoken import as_digits
-from pii_trace.forms.respelled.words import WORD_END, WORD_START, any_of, pattern, splits_run, splits_token, words
+from pii_trace.forms.respelled.words import (
+    LONGEST_NEEDLE,
+    WORD_END,
+    WORD_START,
+    any_of,
+    pattern,
+    splits_run,
+    splits_token,
+    words,
+)
 from pii_trace.records import Value
 
 Hit = tuple[int, int, Value]
@@ -51,6 +60,7 @@ class CodeIndex:
     def __init__(self, values: Sequence[Value], language: str) -> None:
         self.language = language
         self.long = ahocorasick.Automaton()
+        self.blobs: dict[str, Value] = {}
         self.short: dict[str, Value] = {}
         self.tails: dict[str, Value] = {}
         self.by_edge: dict[str, list[tuple[str, Value]]] = defaultdict(list)
@@ -67,7 +77,10 @@ class CodeIndex:
             self.short[key] = value
             return
         for needle in _needles(key, value, self.language):
-            self.long.add_word(needle, (len(needle), value))
+            if len(needle) > LONGEST_NEEDLE:
+                self.blobs[needle] = value
+            else:
+                self.long.add_word(needle, (len(needle), value))
         for edge in (HIDDEN + key[-2:], key[:TAIL] + HIDDEN):
             self.by_edge[edge].append((key, value))
 
@@ -79,7 +92,11 @@ class CodeIndex:
 
     def _spaced(self, plain: Folded) -> Iterator[Hit]:
         text = plain.text
-        hits = list(self.long.iter(GAP.sub("", text))) if len(self.long) else []
+        symbols = GAP.sub("", text) if len(self.long) or self.blobs else ""
+        hits = list(self.long.iter(symbols)) if len(self.long) else []
+        for blob, value in self.blobs.items():
+            ends = accumulate(len(before) + len(blob) for before in symbols.split(blob)[:-1])
+            hits += [(end - 1, (len(blob), value)) for end in ends]
         if not hits:
             return
         runs = [run.span() for run in RUN.finditer(text)]
