@@ -35,8 +35,8 @@ def train_both(corpus: Path, work: Path, seed: int) -> dict[str, Path]:
     summary = build([original], run, Config(annotators=("labels",), release=ReleaseSettings(validation=0.1, test=0)))
     print(f"Of {summary.read:,} conversations, {summary.released:,} were released and {summary.held:,} held.")
     models = {name: work / f"{name}-{seed}" for name in ("release", "original")}
-    train([run], models["release"], TrainSettings(epochs=3, seed=seed))
-    train([original], models["original"], TrainSettings(epochs=3, seed=seed, fresh_values=False))
+    train([run], models["release"], TrainSettings(epochs=2, seed=seed))
+    train([original], models["original"], TrainSettings(epochs=2, seed=seed, fresh_values=False))
     return models
 
 

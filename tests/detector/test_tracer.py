@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
@@ -10,9 +12,11 @@ from tests.detector import tiny
 from tests.support import chat
 
 
-@pytest.fixture(scope="module", params=[tiny.encoder, tiny.decoder])
+@pytest.fixture(scope="module", params=list(product([tiny.encoder, tiny.decoder], ["sdpa", "eager"])))
 def tracer(request, tmp_path_factory):
-    tracer = new_tracer(request.param(tmp_path_factory.mktemp("backbone")), 64, judges_sensitivity=True)
+    backbone, attention = request.param
+    tracer = new_tracer(backbone(tmp_path_factory.mktemp("backbone")), 64, judges_sensitivity=True)
+    tracer.backbone.set_attn_implementation(attention)
     torch.nn.init.normal_(tracer.token_cls_head.weight)
     return tracer.eval().requires_grad_(False)
 
@@ -32,7 +36,7 @@ def test_padding_does_not(tracer):
 
 def test_a_saved_model_loads_the_same(tracer, tmp_path):
     save_tracer(tracer, tmp_path)
-    assert torch.equal(run(load_tracer(tmp_path, torch.float32), [10, 11]), run(tracer, [10, 11]))
+    assert torch.allclose(run(load_tracer(tmp_path, torch.float32), [10, 11]), run(tracer, [10, 11]), atol=1e-4)
     assert str(tmp_path.parent) not in (tmp_path / "config.json").read_text()
 
 

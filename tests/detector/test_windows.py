@@ -1,9 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 from pii_trace.detector.transcript import system_prompt_length, transcribe
-from pii_trace.detector.windows import even_groups, similar_batches, windows
+from pii_trace.detector.windows import even_groups, similar_batches, tokenize, whole_text, windows
 from pii_trace.records import Span, Turn
+from tests.detector import tiny
 
 SIZES = st.lists(st.integers(1, 50), max_size=30)
 
@@ -17,6 +19,15 @@ def test_each_token_is_kept_once_with_context_on_both_sides(length, size):
         assert window.end - window.start <= size
         assert window.start <= max(0, window.keep_start - margin)
         assert window.end >= min(length, window.keep_end + margin)
+
+
+def test_a_long_text_is_tokenized_in_parts_with_the_same_result(tmp_path, monkeypatch):
+    tiny.save_tokenizer(tmp_path)
+    tokenizer, text = whole_text(Tokenizer.from_file(str(tmp_path / "tokenizer.json"))), "grüß dich " * 9 + "金" * 50
+    whole = tokenize(tokenizer, text)
+    monkeypatch.setattr("pii_trace.detector.windows.TOKENIZED_AT_ONCE", 16)
+    assert [part.tolist() for part in tokenize(tokenizer, text)] == [part.tolist() for part in whole]
+    assert whole.offsets[-1].tolist() == [len(text) - 1, len(text)]
 
 
 def test_a_margin_of_a_quarter_overlaps_by_half():

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from math import ceil
+from threading import Lock
 
 import numpy as np
 import torch
@@ -24,6 +25,8 @@ CHARACTERS_AT_ONCE = 1_000_000
 PACK_TOKENS = 16_384  # handed to the network at once, which bounds its memory
 SMALLEST_PIECE = 32  # a shorter one is padded to about this
 MOST_THREADS = 12  # each holds a pack
+
+_one_at_a_time = Lock()  # one call uses every core, so a second would only add its memory
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Tagger:
         sizes = [max(len(ids), SMALLEST_PIECE) for ids, _ in pieces]
         threads = min(torch.get_num_threads(), MOST_THREADS) if self.pack_per_thread else 1
         packs = even_groups(pieces, sizes, threads * ceil(sum(sizes) / (threads * PACK_TOKENS)))
-        with _single_core_threads(threads) if self.pack_per_thread else nullcontext(map) as run:
+        with _one_at_a_time, _single_core_threads(threads) if self.pack_per_thread else nullcontext(map) as run:
             list(run(self._read, packs))
         return scored
 

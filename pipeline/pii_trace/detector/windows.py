@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from pii_trace.detector.tags import Integers
 
 T = TypeVar("T")
+TOKENIZED_AT_ONCE = 100_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -43,9 +44,18 @@ def whole_text(tokenizer: Tokenizer) -> Tokenizer:
 
 
 def tokenize(tokenizer: Tokenizer, text: str) -> Tokens:
-    encoding = tokenizer.encode(SURROGATE.sub("\ufffd", text), add_special_tokens=False)
-    offsets = np.fromiter(chain.from_iterable(encoding.offsets), np.int64).reshape(-1, 2)
-    return Tokens(np.array(encoding.ids, np.int64), offsets)
+    """A long text goes in parts, cut before a space where there is one: the tokenizer needs 250 bytes a token."""
+    ids, offsets = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    start = 0
+    while start < len(text):
+        end = start + TOKENIZED_AT_ONCE
+        if end < len(text) and (space := text.rfind(" ", end - TOKENIZED_AT_ONCE // 2, end)) > 0:
+            end = space
+        encoding = tokenizer.encode(SURROGATE.sub("\ufffd", text[start:end]), add_special_tokens=False)
+        ids.append(np.array(encoding.ids, np.int64))
+        offsets.append(start + np.fromiter(chain.from_iterable(encoding.offsets), np.int64))
+        start = end
+    return Tokens(np.concatenate(ids), np.concatenate(offsets).reshape(-1, 2))
 
 
 def windows(length: int, size: int, margin: int, first: int = 0) -> list[Window]:

@@ -79,7 +79,7 @@ def test_the_command_trains_a_model_that_finds_new_values(tmp_path, records, set
 @pytest.mark.parametrize("backbone", [tiny.encoder, tiny.decoder])
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(tmp_path, records, settings, backbone):
     changes = {"backbone": str(backbone(tmp_path / "backbone")), "checkpoint_seconds": 0, "accumulation": 2}
-    settings = settings.model_copy(update=changes | {"gradient_checkpointing": True})
+    settings = settings.model_copy(update=changes | {"gradient_checkpointing": True, "dropout": True})
     data = read_data([records], settings)
     unbroken = Trainer(data, settings, tmp_path / "unbroken.pt")
 

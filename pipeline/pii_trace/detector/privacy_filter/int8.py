@@ -69,7 +69,7 @@ class Int8Network:
         totals = np.empty((groups, ROWS, members), np.float32)
         sinks = layer.sinks.view(groups, members).numpy()
         joined, steps = np.empty((ROWS, groups * members * size), np.int8), np.empty(ROWS, np.float32)
-        whole = np.ones(ROWS, np.float32)
+        whole, room = np.ones(ROWS, np.float32), np.empty(ROWS * x.shape[1], np.int32)
         for row in range(0, len(x), ROWS):
             blocks = slice(row // BLOCK, (row + ROWS) // BLOCK)
             for group in range(groups):
@@ -78,7 +78,7 @@ class Int8Network:
                 kernels.soften(lines, row, pack.first_key, pack.end_key, sinks[group], totals[group])
                 torch.bmm(scores, values[group, blocks], out=attended[group])
             kernels.join_heads(_raw(attended).reshape(groups, ROWS, members, size), totals, joined, steps)
-            kernels.add_rows(*quantized.attention_out.times(joined), steps, np.arange(row, row + ROWS), whole, x)
+            kernels.add_rows(*quantized.attention_out.times(joined, room), steps, np.arange(row, row + ROWS), whole, x)
 
     def _consult_experts(self, x: Floats, pack: Pack, layer: Layer, quantized: QuantizedLayer) -> None:
         active = self.checkpoint.active_experts
@@ -92,11 +92,12 @@ class Int8Network:
             kernels.choose_experts(layer.router(normal).numpy(), chosen[rows], shares[rows])
 
         first, second = quantized.expert_in, quantized.expert_out
+        room = torch.empty(EXPERT_ROWS * max(first.bias.shape[1], x.shape[1]), dtype=torch.int32).numpy()
         for expert, served, share in by_expert(pack.tokens, chosen[pack.tokens], shares[pack.tokens], EXPERT_ROWS):
             batch = np.zeros((round_up(len(served), EXPERT_ROW_STEP), x.shape[1]), np.int8)
             inputs.take(served, axis=0, out=batch[: len(served)], mode="clip")
-            activated, activated_steps = kernels.activate(*first.times(batch, expert), steps[served])
-            kernels.add_rows(*second.times(activated, expert), activated_steps, served, share, x)
+            activated, activated_steps = kernels.activate(*first.times(batch, room, expert), steps[served])
+            kernels.add_rows(*second.times(activated, room, expert), activated_steps, served, share, x)
 
 
 def _raw(tensor: Tensor) -> kernels.Halves:

@@ -27,10 +27,12 @@ class Quantized(NamedTuple):
     scales: Tensor
     bias: Tensor
 
-    def times(self, x: Bytes, index: int = 0) -> tuple[Sums, Floats, Floats]:
-        """The integer product with one of the maps, and the scales and bias that are still to be applied."""
-        sums = torch._int_mm(torch.from_numpy(x), self.weight[index])
-        return sums.numpy(), self.scales.numpy()[index], self.bias.numpy()[index]
+    def times(self, x: Bytes, room: Sums, index: int = 0) -> tuple[Sums, Floats, Floats]:
+        """The integer product with one of the maps, written into `room`, and the scales and bias still to apply."""
+        width = self.weight.shape[2]
+        sums = room[: len(x) * width].reshape(len(x), width)
+        torch._int_mm(torch.from_numpy(x), self.weight[index], out=torch.from_numpy(sums))
+        return sums, self.scales.numpy()[index], self.bias.numpy()[index]
 
 
 class QuantizedLayer(NamedTuple):

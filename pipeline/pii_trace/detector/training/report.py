@@ -4,10 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 from jinja2 import StrictUndefined, Template
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from pii_trace.detector.training.data import Data
 from pii_trace.detector.training.settings import TrainSettings
+from pii_trace.errors import UsageError
 from pii_trace.files import write_bytes
 from pii_trace.records import LABELS
 
@@ -67,4 +68,7 @@ def write_report(report: TrainingReport, folder: Path) -> None:
 
 
 def read_report(folder: Path) -> TrainingReport:
-    return TrainingReport.model_validate_json((folder / REPORT).read_bytes())
+    try:
+        return TrainingReport.model_validate_json((folder / REPORT).read_bytes())
+    except ValidationError:
+        raise UsageError(f"{folder / REPORT} was not written by this version. Choose another --out.") from None

@@ -22,6 +22,8 @@ class TrainSettings(Settings):
     """The batches that make one step."""
     train_embeddings: bool = False
     """Frozen embeddings are quicker, and keep the languages that your data lacks in line with the others."""
+    dropout: bool = False
+    """Use an encoder's dropout. Fresh values already hinder learning by heart, and it is slow on a CPU."""
     gradient_checkpointing: bool = False
     """Trade time for memory."""
     tag_loss_weight: PositiveFloat = 1.5

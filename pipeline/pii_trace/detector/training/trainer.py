@@ -15,7 +15,7 @@ from pii_trace.console import err, progress_bars
 from pii_trace.detector.download import fetch
 from pii_trace.detector.hardware import best_device, best_dtype
 from pii_trace.detector.padded import explaining_faults
-from pii_trace.detector.tracer import joint_loss, new_tracer, save_tracer
+from pii_trace.detector.tracer import Tracer, joint_loss, new_tracer, save_tracer
 from pii_trace.detector.training.data import Data, epoch_conversations, validation_conversations
 from pii_trace.detector.training.examples import Example, class_weights, make_examples, shuffled_batches, to_tensors
 from pii_trace.detector.training.report import Epoch, describe, write_report
@@ -27,6 +27,7 @@ from pii_trace.scoring.metrics import score
 WARM_UP = 0.06
 HEAD_RATE_FACTOR = 10  # the heads start from nothing
 FEWEST_EPOCHS, MOST_EPOCHS, FEWEST_STEPS = 3, 30, 400
+LONGEST_EAGER_WINDOW = 512  # on a CPU the fused attention's backward pass is slow, and pays only in memory
 
 Step = Sequence[Sequence[Example]]  # the batches whose gradients are added up
 
@@ -37,20 +38,28 @@ class Progress(BaseModel):
     seconds: float = 0
 
 
+def _trainable_tracer(data: Data, settings: TrainSettings) -> Tracer:
+    folder = fetch(settings.backbone)
+    verdicts = {conversation.sensitive for conversation in data.all_train()}
+    judges_sensitivity = verdicts >= {True, False} and settings.sensitivity_loss_weight > 0
+    with explaining_faults(settings.backbone):
+        tracer = new_tracer(folder, settings.window, judges_sensitivity)
+        if settings.gradient_checkpointing:
+            tracer.backbone.activation_checkpointing_enable()
+    tracer.backbone.get_input_embeddings().requires_grad_(settings.train_embeddings)
+    if best_device().type == "cpu" and tracer.window <= LONGEST_EAGER_WINDOW:
+        tracer.backbone.set_attn_implementation("eager")
+    for module in tracer.modules():
+        if isinstance(module, torch.nn.Dropout) and not settings.dropout:
+            module.p = 0
+    return tracer
+
+
 class Trainer:
     def __init__(self, data: Data, settings: TrainSettings, checkpoint: Path) -> None:
         self.data, self.settings, self.checkpoint = data, settings, checkpoint
         torch.manual_seed(settings.seed)
-        folder = fetch(settings.backbone)
-        verdicts = {conversation.sensitive for conversation in data.all_train()}
-        with explaining_faults(settings.backbone):
-            self.tracer = new_tracer(
-                folder, settings.window, verdicts >= {True, False} and settings.sensitivity_loss_weight > 0
-            )
-            if settings.gradient_checkpointing:
-                self.tracer.backbone.activation_checkpointing_enable()
-        self.tracer.backbone.get_input_embeddings().requires_grad_(settings.train_embeddings)
-
+        self.tracer = _trainable_tracer(data, settings)
         self.accelerator = Accelerator(mixed_precision="bf16" if best_dtype(best_device()) == torch.bfloat16 else "no")
         self.tracer.to(self.accelerator.device)
         self.trained = {name: weight for name, weight in self.tracer.named_parameters() if weight.requires_grad}
@@ -70,8 +79,9 @@ class Trainer:
         examples = [example for step in steps for batch in step for example in batch]
         weights = class_weights(examples, self.settings.class_weight_power).to(self.accelerator.device)
         self.tracer.train()
-        with progress_bars() as bars:
-            bars.live.transient = True
+        bars = progress_bars()
+        bars.live.transient, bars.disable = True, not err.is_terminal
+        with bars:
             bar = bars.add_task(f"Epoch {epoch + 1} of {self.epochs}", total=len(steps), completed=len(progress.losses))
             for index in range(len(progress.losses), len(steps)):
                 started = time.monotonic()
