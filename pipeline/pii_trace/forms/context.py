@@ -82,7 +82,7 @@ def _is_month(scene: Scene, start: int, end: int, language: str) -> bool:
     previous, gap_before = scene.before(start)
     gap_after, following = scene.after(end)
     digit = start - len(gap_before) - len(previous)
-    numbered = (following[:1].isdigit() and gap_after in (" ", "-", "/")) or (
-        previous in ("", "st", "nd", "rd", "th") and scene.text[digit - 1 : digit].isdigit()
-    )
+    day_before = previous in ("", "st", "nd", "rd", "th") and scene.text[digit - 1 : digit].isdigit()
+    day_after = following[:1].isdigit() and gap_after in (" ", "-", "/")
+    numbered = day_after or (day_before and (language != "en" or "." not in gap_before))
     return numbered or (previous in listed(language, "dated") and gap_before in (" ", "-"))

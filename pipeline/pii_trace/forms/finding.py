@@ -20,6 +20,7 @@ from pii_trace.forms.online import (
     handle_around,
     online_key,
     parse_url,
+    profile_handle,
     spelled_out,
     url_around,
     url_end,
@@ -135,6 +136,8 @@ def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[t
         yield from ((key.replace(" ", gap), value.label) for gap in ("+", "\n"))
     if value.label == "private_url" and parse_url(key):
         yield online_key(text), value.label
+        if (handle := profile_handle(text)) and not is_ordinary(handle, language):
+            yield handle, "private_person"
     if value.label == "private_email" and EMAIL.fullmatch(address := online_key(text)):
         yield from ((form, value.label) for form in (address, *spelled_out(address, list(ats))))
         local = address.partition("@")[0].partition("+")[0]
@@ -146,7 +149,10 @@ def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[t
 def _name_within(text: str, label: Label, language: str) -> list[str]:
     if label == "private_email":
         return name_inside(online_key(text).partition("@")[0].partition("+")[0], language, personal=True)
-    if label in ("private_person", "private_url", "account_number", "other_pii") and " " not in text:
+    if label == "private_url" and (url := parse_url(text)):
+        pieces = [*url["host"].split("."), *re.split("[/?&=#]", url["rest"] or "")[:20]]
+        return next(filter(None, (name_inside(piece, language) for piece in pieces)), [])
+    if label in ("private_person", "account_number", "other_pii") and " " not in text:
         return name_inside(text, language, personal=label == "private_person")
     return []
 

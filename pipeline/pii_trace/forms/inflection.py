@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import product
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from pii_trace.forms.folding import fold_word
@@ -14,6 +15,7 @@ Role = Literal["given", "middle", "surname"]
 GENDERS: tuple[Gender, ...] = ("m", "f")
 DECLINED_ROLES: tuple[Role, ...] = ("given", "surname")  # a patronymic declines like a given name
 KNOWN = 4  # the weight of a reading that the lexicon or a patronymic ending vouches for
+PRIORS = {"nom": 0.6, "loc": -1.0}  # a locative is rare without its preposition
 CASES: dict[str, tuple[str, ...]] = {code: tuple(rules["cases"]) for code, rules in table("declensions").items()}
 
 
@@ -90,9 +92,10 @@ def read_name(
 
     def likelihood(choice: tuple[Gender, str]) -> float:
         agreement = sum(option[choice][0] + 3 for option in options if choice in option)
-        return agreement + (choice[0] == gender) * 6 + (choice[1] == governed) * 2.2 + (choice[1] == "nom") * 0.6
+        expected = 2.2 if choice[1] == governed else PRIORS.get(choice[1], 0)
+        return agreement + (choice[0] == gender) * 6 + expected
 
-    best = max(product(GENDERS, ("nom", "gen", "dat", "acc", "ins", "loc", "voc")), key=likelihood, default=None)
+    best = max(product(GENDERS, CASES["uk"]), key=likelihood)  # Ukrainian has every case
     return [option[best][1] if best in option else None for option in options]
 
 
@@ -100,12 +103,14 @@ def lemmas_of(word: str, language: str) -> list[Reading]:
     """The readings worth following: those of known names if there are any, and else all."""
     every = readings(word, language)
     known = [reading for reading in every if _is_known(reading.lemma, reading.gender, reading.role, language)]
-    return list({reading[:3]: reading for reading in known or every}.values())
+    return list({reading[:3]: reading for reading in sorted(known or every, key=attrgetter("weight"))}.values())
 
 
 def genders_of(word: str, language: str) -> set[Gender]:
-    """The genders that a word's ending allows."""
-    return {reading.gender for reading in lemmas_of(word, language) if reading.weight > 1} or set(GENDERS)
+    """The genders that a word allows: both, unless it is a known name or has a telling ending."""
+    options = lemmas_of(word, language)
+    best = max((reading.weight for reading in options), default=0)
+    return {reading.gender for reading in options if reading.weight > best - 1} if best >= KNOWN else set(GENDERS)
 
 
 def inflected_forms(word: str, language: str) -> Iterator[str]:
@@ -147,7 +152,7 @@ def _weight(lemma: str, gender: Gender, role: Role, language: str) -> float:
         return KNOWN
     other = masculines(lemma, language)[0] if gender == "f" else feminine(lemma, language)
     if role == "surname" and other != lemma and (language, gender) != ("cs", "m"):  # any Czech name takes "ová"
-        return 2  # it ends as surnames do
+        return 2 - lemma.endswith("ой") / 2  # it ends as surnames do, though seldom in "ой"
     if gender == "f":
         return 0.3 if lemma.endswith(("a", "а", "я", "α", "η")) else -1
     return 0 if lemma.endswith(("a", "а", "я", "е", "у", "ю", "ы", "ом", "u", "e", "em", "owi")) else 1

@@ -57,6 +57,8 @@ def _is_name(scene: Scene, start: int, end: int, beside: str, leading: bool) -> 
     lone, opens_sentence = " " not in beside, scene.before(start)[1] != " "
     if leading and not lone and (opens_sentence or _known_as(beside.split()[0], language)[0]):
         return False
+    if not leading and not all(_known_as(part, language)[0] for part in beside.split()[1:]):  # it has its surname
+        return False
     if given or (surname and not leading):
         return not is_ordinary(word, language) or (
             lone and not opens_sentence and (beside_surname if leading else beside_given)

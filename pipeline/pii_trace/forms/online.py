@@ -1,17 +1,19 @@
 """The parts and spellings of email addresses and URLs."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
 
 from pii_trace.forms.folding import fold_word
+from pii_trace.forms.lexicon import listed, table
 from pii_trace.forms.scene import REACH, Scene
 
 ATS = (" at ", " @ ", "[at]", " [at] ", "(at)", " (at) ")
 DOTS = (".", " dot ", " . ", "[dot]", " [dot] ", "(dot)", " (dot) ", "[.]")
 AT = regex.compile(r" ?[@＠] ?| ?[\[(]at[\])] ?| at ", regex.IGNORECASE)
+LOST_AT = regex.compile(r" ?(?=(?:gmail|hotmail|yahoo|outlook)[. ]?com\Z)", regex.IGNORECASE)  # as in a transcript
 DOT = regex.compile(r" ?[\[(](?:dot|\.)[\])] ?| dot | ?[.．] ?", regex.IGNORECASE)
 EMAIL = regex.compile(r"[^\s@/:,;<>\"]++@[\w-]++(?:\.[\w-]++)++")
 URL = regex.compile(
@@ -34,9 +36,15 @@ class Email(NamedTuple):
     domain: str
 
 
+@cache
+def online(kind: str) -> list[str]:
+    """One of the lists of data/online.toml."""
+    return str(table("online")[kind]).split()
+
+
 def parse_email(text: str) -> Email | None:
     """An address, also one spelled out as "ann at post dot test"."""
-    ats = list(AT.finditer(text))
+    ats = list(AT.finditer(text)) or list(LOST_AT.finditer(text))
     at = next((match for match in reversed(ats) if "at" not in match[0].lower()), ats[-1] if ats else None)
     if at is None or not text[: at.start()].strip() or not any(map(str.isalnum, text[at.end() :])):
         return None
@@ -58,6 +66,13 @@ def online_key(text: str) -> str:
         return f"{url['host']}{url['port'] or ''}{url['rest'] or ''}".rstrip("/")
     email = parse_email(text.removeprefix("mailto:"))
     return f"{DOT.sub('.', email.local)}@{DOT.sub('.', email.domain)}" if email else text
+
+
+def profile_handle(url: str) -> str:
+    """The user name in the address of a profile on a public site, or ""."""
+    host, *segments = regex.split("[/?#]", online_key(url))
+    handle = next((segment for segment in segments[:2] if segment not in listed("en", "generic")), "").lstrip("@")
+    return handle if host in online("platforms") and len(handle) > 4 else ""
 
 
 def spelled_out(address: str, ats: list[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from pii_trace.forms.scripts import NOT_LATIN, cased_like, has_case, language_fo
 from pii_trace.forms.spellings import keys_of, romanise, same_word, skeleton
 from pii_trace.values.kinds import same_shape
 from pii_trace.values.pools import candidates, locale_of, sound
-from pii_trace.values.roles import gender_from, roles_in
+from pii_trace.values.roles import Mention, gender_from, roles_in
 
 MATCHED_BY_CONSONANTS = ("ARABIC", "HEBREW", "DEVANAGARI", "BENGALI", "THAI")
 
@@ -77,11 +77,12 @@ class Cast:
             return [whole, *words[2:]] if fold_word(whole.text) in self.lexemes else words
         return words
 
-    def person(self, mentions: Sequence[tuple[str, str]]) -> Person:
-        """One person, from their mentions, each with the folded word before it."""
-        mentions = sorted(mentions, key=lambda mention: (-len(name_words(mention[0], self.language)), -len(mention[0])))
+    def person(self, mentions: Sequence[Mention]) -> Person:
+        mentions = sorted(
+            mentions, key=lambda mention: (-len(name_words(mention.text, self.language)), -len(mention.text))
+        )
         person = Person(gender_from(mentions, self.language) or self.rng.choice(("m", "f")))
-        for text, before in mentions:
+        for text, before, _ in mentions:
             words = [word.text for word in self.words(text) if word.kind == "name"]
             for word, role in zip(words, roles_in(text, before, person.gender, self.language), strict=False):
                 lexeme = self._lexeme(word, text, person)
@@ -93,8 +94,9 @@ class Cast:
         self.people.append(person)
         return person
 
-    def name(self, text: str, before: str, person: Person) -> str:
+    def name(self, mention: Mention, person: Person) -> str:
         """The person's synthetic name in the form of one mention."""
+        text, before, _ = mention
         words = self.words(text)
         named = {word.text: self._lexeme(word.text, text, person) for word in words if word.kind == "name"}
         lemmas = {key for lexeme in person.roles for key in self.keys(lexeme.word)}
@@ -140,9 +142,13 @@ class Cast:
         return drawn.upper() if letter.isupper() else drawn.lower()
 
     def _locale(self, word: str, name: str) -> str:
-        english = fold_word(word) in names("en").given or fold_word(word) in names("en").surnames
-        romanised = script_of(word) == "LATIN" and self.language in NOT_LATIN and not english
-        return self.language if romanised else locale_of(word, name, self.language)
+        if script_of(word) == "LATIN" and self.language in NOT_LATIN:
+            words, english = name_words(name, self.language), names("en")
+            native = any(each.capitalize() in names(self.language).latin.values() for each in words)
+            foreign = [fold_word(each) in english.given or fold_word(each) in english.surnames for each in words]
+            if not any(foreign) or (native and not all(foreign)):  # a romanised name
+                return self.language
+        return locale_of(word, name, self.language)
 
     def _lexeme(self, word: str, name: str, person: Person) -> Lexeme:
         own = (lexeme for lexeme in person.roles if same_word(self.keys(word), self.keys(lexeme.word)))

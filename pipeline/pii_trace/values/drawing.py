@@ -18,6 +18,7 @@ from pii_trace.values.cast import Cast, Person
 from pii_trace.values.handles import Handles
 from pii_trace.values.kinds import Draw, draw_day_shift, draw_kind, same_shape, writes_day_first
 from pii_trace.values.online import Addresses
+from pii_trace.values.roles import Mention
 
 # An entity that keeps clashing gives up first its many forms, and then its format.
 ATTEMPTS_IN_EVERY_FORM = 10
@@ -34,7 +35,7 @@ NOT_A_NAME = regex.compile(r"\p{N}|://|\w@\w|^\P{L}*$")
 @dataclass(eq=False, slots=True)
 class Entity:
     label: Label
-    forms: dict[str, str] = field(default_factory=dict)  # each unescaped text, with the folded word before it
+    forms: dict[str, Mention] = field(default_factory=dict)  # the first mention of each unescaped text
     person: Person | None = None
     in_code: bool = False  # as a bare number, which may not start with a zero
     attempts: int = 0
@@ -93,8 +94,11 @@ def _entities(conversation: Conversation) -> dict[str, Entity]:
         lead = turn[max(0, span.start - 30) : span.start]
         entity.in_code |= bool(text.isdigit() and text[0] != "0" and CODE_BEFORE.search(lead))
         if text not in entity.forms:
-            before = WORD_BEFORE.search(fold_word(lead))
-            entity.forms[text] = "" if not before else f"{before[1]} name" if before[1] else before[2]
+            match = WORD_BEFORE.search(fold_word(lead))
+            before = "" if not match else f"{match[1]} name" if match[1] else match[2]
+            entity.forms[text] = Mention(
+                text, before, tuple(fold_word(" ".join(LETTER_RUN.findall(turn, span.end, span.end + 80))).split())
+            )
     return entities
 
 
@@ -125,7 +129,7 @@ def _assemble(conversation: Conversation, entities: list[Entity], rng: random.Ra
         for word in words if text not in handles.compounds else ():
             cast.introduce(word, text)
     for entity in dict.fromkeys(named.values()):
-        if mentions := [mention for mention in entity.forms.items() if mention[0] not in handles.compounds]:
+        if mentions := [mention for text, mention in entity.forms.items() if text not in handles.compounds]:
             entity.person = cast.person(mentions)
     return Addresses(handles, realistic, {key.rpartition("@")[2].partition("/")[0] for key in keys})
 
@@ -144,8 +148,8 @@ def _built_on_names(entity: Entity, addresses: Addresses) -> list[str]:
     label, forms, handles = entity.label, list(entity.forms), addresses.handles
     if entity.person:
         return [
-            handles.rewrite(text) if text in handles.compounds else handles.cast.name(text, before, entity.person)
-            for text, before in entity.forms.items()
+            handles.rewrite(text) if text in handles.compounds else handles.cast.name(mention, entity.person)
+            for text, mention in entity.forms.items()
         ]
     if label == "private_url" or (label != "secret" and "://" in forms[0]):
         urls = list(filter(None, map(parse_url, forms)))

@@ -1,30 +1,23 @@
 """Rewrite handles and ids piece by piece: names follow the cast, and every other telling piece is replaced."""
 
-import tomllib
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
 
 import regex
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed
 from pii_trace.forms.names import LETTER_RUN, name_inside, name_words, unglue
+from pii_trace.forms.online import online
 from pii_trace.forms.scripts import cased_like, script_of
 from pii_trace.values.cast import Cast, Lexeme, Person
 from pii_trace.values.kinds import same_shape
+from pii_trace.values.roles import Mention
 
 PIECE = regex.compile(rf"{LETTER_RUN.pattern}|\p{{N}}+")
 RANDOM_LOOKING = regex.compile(r"\p{L}\d+\p{L}|\d\p{L}++\d")
 YEAR = regex.compile(r"19[5-9]\d|20[0-2]\d")
 LONGEST_RUN = 40
 LONGEST_NAMED_ID = 100
-
-
-@cache
-def online(kind: str) -> list[str]:
-    table = tomllib.loads((Path(__file__).parent / "data" / "online.toml").read_text(encoding="utf-8"))
-    return str(table[kind]).split()
 
 
 class Handles:
@@ -103,7 +96,7 @@ class Handles:
             words = [word for part in parts[:8] for word in unglue(part, self.language) if self._may_be_name(word)][:4]
         strangers = [word for word in words if not self._lexemes(word)]
         if strangers and not self._adopt(strangers):
-            self.cast.person([(" ".join(word.capitalize() for word in words), "")])
+            self.cast.person([Mention(" ".join(word.capitalize() for word in words))])
 
     def _may_be_name(self, word: str) -> bool:
         if len(word) < 3 or self._is_generic(word):

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.online import DOT, Email
+from pii_trace.forms.online import DOT, Email, online
 from pii_trace.forms.scripts import cased_like
-from pii_trace.values.handles import RANDOM_LOOKING, Handles, online
+from pii_trace.values.handles import RANDOM_LOOKING, Handles
 from pii_trace.values.kinds import Draw, draw_kind
 
 # Query keys, file extensions and API versions tell of the site, and not of the person.

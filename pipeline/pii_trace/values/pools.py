@@ -9,6 +9,7 @@ from functools import cache
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import CASES, Role
 from pii_trace.forms.lexicon import Gender, faker_names, is_ordinary, listed, names, table
+from pii_trace.forms.names import name_words
 from pii_trace.forms.scripts import has_case, language_for, script_of
 from pii_trace.values.kinds import same_shape
 
@@ -31,6 +32,9 @@ def locale_of(word: str, name: str, language: str) -> str:
         return (
             "zh-foreign" if foreign else "zh" if name.encode("gb2312", "ignore").decode("gb2312") == name else "zh-TW"
         )
+    if home == "ko":
+        parts = name_words(name, "ko")
+        return "ko" if parts[0] in names("ko").surnames or (len(parts) == 1 and len(word) < 3) else "ko-foreign"
     if script != "LATIN":
         return home
     if VIETNAMESE.search(name) and home != "ro":

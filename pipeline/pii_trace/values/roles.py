@@ -1,41 +1,54 @@
 """Work out a person's gender, and which words of their name are given names and which are surnames."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.inflection import KNOWN, Role, genders_of, read_name
-from pii_trace.forms.lexicon import Gender, gender_of, is_given, is_surname, listed
+from pii_trace.forms.inflection import GENDERS, KNOWN, Reading, Role, genders_of, read_name
+from pii_trace.forms.lexicon import Gender, faker_names, gender_of, is_given, is_surname, listed
 from pii_trace.forms.names import name_words, words_of
 from pii_trace.forms.scripts import language_for, script_of
-from pii_trace.values.pools import is_popular
+from pii_trace.values.pools import is_popular, locale_of
 
 SURNAME_FIRST = ("zh", "ja", "ko", "vi", "hu")
 SURNAME_CUES = ("surname", "lastname", "nachname", "cognome", "apellido", "nazwisko", "фамилия")
 
 
-def gender_from(mentions: Sequence[tuple[str, str]], language: str) -> Gender | None:
-    """From titles, endings and given names. Each mention comes with the folded word before it, the fullest first."""
-    for text, before in mentions:
-        home = language_for(text, language)
-        titles = {before, *(fold_word(word.text) for word in words_of(text, language) if word.kind == "title")}
-        male, female = titles & listed(home, "male"), titles & listed(home, "female")
-        if bool(male) != bool(female):
-            return "m" if male else "f"
-    possible = {"m", "f"}.intersection(
-        *(genders_of(word, language) for text, _ in mentions for word in name_words(text, language))
-    )
-    if len(possible) == 1:
-        return "m" if "m" in possible else "f"
-    text, before = mentions[0]
-    words = name_words(text, language)
-    lemmas = {fold_word(word) for other, _ in mentions[1:] for word in name_words(other, language)} - set(
-        map(fold_word, words)
-    )
-    if reading := next(filter(None, read_name(words, language, before=before, lemmas=lemmas)), None):
-        return reading.gender
+class Mention(NamedTuple):
+    """An unescaped text, with the folded word before it and the folded words that follow."""
+
+    text: str
+    before: str = ""
+    after: tuple[str, ...] = ()
+
+
+def gender_from(mentions: Sequence[Mention], language: str) -> Gender | None:
+    """By the surest sign there is. The fullest mention comes first."""
+    return next((signs.pop() for signs in _signs_of_gender(mentions, language) if len(signs) == 1), None)
+
+
+def _signs_of_gender(mentions: Sequence[Mention], language: str) -> Iterator[set[Gender]]:
+    text, before, _ = mentions[0]
+    home, words = language_for(text, language), name_words(text, language)
+    for mention in mentions:
+        titles = [fold_word(word.text) for word in words_of(mention.text, language) if word.kind == "title"]
+        yield _listed_genders([mention.before, *titles], home, "male", "female")
+    everywhere = [word for mention in mentions for word in name_words(mention.text, language)]
+    yield set(GENDERS).intersection(*(genders_of(word, language) for word in everywhere))
+    lemmas = set(map(fold_word, everywhere)) - set(map(fold_word, words))
+    readings = list(filter(None, read_name(words, language, before=before, lemmas=lemmas)))
+    yield {reading.gender for reading in readings if reading.weight >= KNOWN and len(words) > 1}
     given = [word for word, role in zip(words, roles_in(text, before, None, language), strict=True) if role == "given"]
-    known = next(filter(None, (gender_of(word, language) for word in given)), None)
-    return known or ("f" if given and given[0].lower().endswith(("a", "子", "美", "ة", "ा", "ी")) else None)
+    yield from ({gender} for word in given if not readings and (gender := gender_of(word, language)))
+    for mention in mentions:
+        yield from (_listed_genders([word], home, "he", "she") for word in (mention.before, *mention.after))
+    yield {reading.gender for reading in readings}
+    endings = [fold_word(word)[-length:] for word in given[:1] for length in range(1, 5)]
+    yield _listed_genders(endings, home, "male_endings", "female_endings")
+
+
+def _listed_genders(words: Sequence[str], language: str, *kinds: str) -> set[Gender]:
+    return {gender for gender, kind in zip(GENDERS, kinds, strict=True) if not listed(language, kind).isdisjoint(words)}
 
 
 def roles_in(text: str, before: str, gender: Gender | None, language: str) -> list[Role]:
@@ -49,9 +62,14 @@ def roles_in(text: str, before: str, gender: Gender | None, language: str) -> li
     if len(texts) == 1:
         roles = [_lone_role(texts[0], text, before, language)]
     else:
-        roles = _ordered_roles(texts, "," in text[words[0].end : words[heads[1]].start], "·" in text, language)
+        comma = "," in text[words[0].end : words[heads[1]].start]
+        roles = _ordered_roles(texts, comma, locale_of(texts[0], text, language), language)
     for index, reading in enumerate(read_name(texts, language, gender, before)):
-        if reading and reading.weight >= KNOWN + 2:
+        if (
+            reading
+            and reading.weight >= KNOWN + 2
+            and not _only_looks_patronymic(reading, index == len(texts) - 1, language)
+        ):
             roles[index] = reading.role
     return [roles[sum(head <= index for head in heads) - 1] for index in range(len(words))]
 
@@ -69,16 +87,23 @@ def _lone_role(word: str, text: str, before: str, language: str) -> Role:
     return "surname" if surname or (home in ("ja", "ru", "uk") and script_of(word) != "HIRAGANA") else "given"
 
 
-def _ordered_roles(words: list[str], comma: bool, foreign: bool, language: str) -> list[Role]:
-    home = language_for(words[0], language)
+def _only_looks_patronymic(reading: Reading, last: bool, language: str) -> bool:
+    """Many surnames end in "вич" too."""
+    patronymics = faker_names(language_for(reading.lemma, language), "middle_names") if reading.role == "middle" else []
+    return last and bool(patronymics) and reading.lemma.capitalize() not in patronymics
+
+
+def _ordered_roles(words: list[str], comma: bool, locale: str, language: str) -> list[Role]:
     first, last = ((is_given(word, language), is_surname(word, language)) for word in (words[0], words[-1]))
     turned = first == (False, True) and last == (True, False)
-    native = home in SURNAME_FIRST and not foreign and script_of(words[0]) != "KATAKANA"
-    if comma or turned or native:
-        between: Role = "middle" if home == "vi" else "given"
-        return ["surname", *[between] * (len(words) - 2), "given"]
+    between: Role = "middle" if locale in ("vi", "ru", "uk") else "given"
+    if comma or turned or (locale.partition("-")[0] in SURNAME_FIRST and not locale.endswith("foreign")):
+        inner: list[Role] = ["middle" if locale == "vi" else "given"]
+        return ["surname", *inner * (len(words) - 2), "given"]
     middle: list[Role] = [
-        "surname" if not is_given(word, language) and (home in ("es", "pt") or is_surname(word, language)) else "given"
+        "surname"
+        if not is_given(word, language) and (locale in ("es", "pt") or is_surname(word, language))
+        else between
         for word in words[1:-1]
     ]
     return ["given", *middle, "surname"]

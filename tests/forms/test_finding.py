@@ -1,0 +1,105 @@
+import base64
+from random import Random
+
+import pytest
+
+from pii_trace.forms import find_forms
+from pii_trace.records import Turn, Value
+from tests.support import SHORT_LABELS, chat
+
+
+def check(value, text, language="en", kind="person"):
+    """What is found in the text is exactly what «…» marks."""
+    expected = chat(text.replace("«", "«other:"))
+    spans = find_forms([Value(value, SHORT_LABELS[kind])], expected.turns, language)
+    assert [expected.text_of(span) for span in spans] == [value.text for value in expected.values()]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Anna Berg", "«ANNA BERG», «anna berg», «Anna»  «Berg», Ms «Berg», «Berg»'s, the «Berg»s"),
+        ("Anna Berg", "«A. Berg», «Berg, A»., «Anna K. Berg», «A.B.» but not an iceberg, Hanna or annals"),
+        ("Anna Berg", "«anna.berg@corp.test», «aberg@corp.test», @«annaberg», «anna_berg_1234», «AnnaBerg»_cv.pdf"),
+        ("Anna Berg", "/home/«aberg»/ and «https://site.test/in/anna-berg/posts». Or site.test/?q=«Anna+Berg»"),
+        ("Nina Tovar", 'C:\\Users\\«nina»\\x and "C:\\\\Users\\\\«tovar»" and "Hi,\\n«Nina»"'),
+        (
+            "José Müller",
+            "«Jose Mueller», «Jos%C3%A9%20M%C3%BCller», «Jos\\u00e9», «M&uuml;ller», «Ｊｏｓｅ», «Jo\u200bsé»",
+        ),
+        ("Sean O'Brien", "«O’Brien», «obrien», «sobrien»"),
+        ("Petra Quandel", "«quandelfamily», «drquandel»"),
+        ("Ann", "Annual plan renewed. thanks, «ANN»"),
+        ("Will", "Will you call? I will. «Will» said so, hi «will», ask «Will»."),
+        ("May Brown", "May I? It may rain in May, on May 15. «May», a brown dog, «may brown», mrs «brown»."),
+        ("Mark Hope", "Mark the date. Hope this helps, «Mark». I hope so."),
+        ("grace", "send it to «grace» within the grace period"),
+        ("Mia Li", "<li>«Li»</li> lithium «mia_li_36»"),
+        ("Uncle Tavish", "«uncle Tavish», «Tavish», my uncle"),
+    ],
+)
+def test_english_names(name, text):
+    check(name, text)
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "text"),
+    [
+        ("ru", "Ян", "«Ян» уехал в январе с «Яном»"),
+        ("ru", "Павлу Цуканову", "«Павел», о «Цуканове», «П. Цуканов», «Цукановой», «pavel.tsukanov@mail.test»"),
+        ("ru", "Вера", "для «Веры» важна вера"),
+        ("uk", "Ольга Гнатюк", "«Ользі», «Ольго», «Olha Hnatiuk»"),
+        ("pl", "Marek Zalewski", "z «Markiem Zalewskim», «Zalewską», dobra marka"),
+        ("cs", "Petr Hájek", "«Petře», «Hájkovi», paní «Hájková», «Hajek»"),
+        ("el", "Νίκος Δημόπουλος", "του «Νίκου Δημοπούλου», «ΝΙΚΟΣ», «nikos»"),
+        ("de", "Jonas Koch", "Herr «Koch» ist da, der Koch nicht"),
+        ("de", "Lena", "«Lena»s Auto"),
+        ("nl", "Jan van Dijk", "meneer «Van Dijk», «j.vandijk@post.test», van de dijk"),
+        ("vi", "Lê Thị Hương", "chị «Hương» thích hương vị, Hướng dẫn, «Le Thi Huong»"),
+        ("ko", "김민수", "«김민수»입니다 «민수»는 «김» 과장님 김치 «Minsu Kim»"),
+        ("ja", "田中太郎", "«田中»さんと«太郎»くん、«田中 太郎»様、«Taro Tanaka»、中田"),
+        ("zh", "王小明", "请问«王小明»在吗？«王»先生，小«王»，«小明»，王国，«wangxiaoming»"),
+        ("th", "สมชาย ใจดี", "คุณ«สมชาย»อยู่ไหม"),
+        ("th", "นก", "คุณ«นก»เป็นคนกลาง"),
+        ("ar", "أحمد الخطيب", "قل ل«أحمد» و«احمد» والسيد «الخطيب»"),
+        ("he", "דנה כהן", "תגיד ל«דנה» ו«דנה כהן»"),
+        ("hi", "राहुल शर्मा", "«शर्मा»जी और «राहुल» को"),
+        ("bn", "রহিম চৌধুরী", "«রহিম»ের বই «চৌধুরী»কে"),
+        ("fi", "Mikko Virtanen", "«Mikko»lle"),
+    ],
+)
+def test_names_in_other_languages(language, name, text):
+    check(name, text, language)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "text"),
+    [
+        ("secret", "1234", "PIN «1234», not 12345, $1234, 1234.50 or A1234"),
+        (
+            "email",
+            "ilka.brenn@post.test",
+            "«ILKA.BRENN%40post.test», «ilka dot brenn at post dot test», «Ilka», «ilka.brenn»",
+        ),
+        ("email", "ilka@post.test", "写信给«ilka＠post．test»谢谢"),
+        ("email", "support@post.test", "ask support at once"),
+        ("url", "https://www.brennblog.test/", "«brennblog.test» and «http://brennblog.test/posts/1»."),
+        ("url", "https://github.com/brenncodes/notes", "ping @«brenncodes» on github about the notes"),
+        ("account", "ilka_brenn_3668", "«Ilka Brenn»"),
+        ("account", "gift_card_3668123", "a gift card"),
+        ("account", "4111111111111111", "卡号是«4111111111111111»谢谢 «٤١١١١١١١١١١١١١١١»"),
+    ],
+)
+def test_other_kinds(kind, value, text):
+    check(value, text, kind=kind)
+
+
+def test_a_short_name_is_not_found_in_base64():
+    blob = base64.b64encode(Random(0).randbytes(200_000)).decode()
+    assert "ann" in blob.lower()
+    assert find_forms([Value("Ann Li", "private_person")], [Turn("tool", blob)], "en") == []
+
+
+def test_no_form_reaches_across_turns():
+    spans = find_forms([Value("Anna Berg", "private_person")], chat("Anna", "Berg").turns, "en")
+    assert [(span.turn, span.start, span.end) for span in spans] == [(0, 0, 4), (1, 0, 4)]
