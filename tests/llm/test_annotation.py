@@ -1,11 +1,14 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pii_trace.annotate.llm import llm_detector
 from pii_trace.llm.prompts import frame
+from pii_trace.llm.quotes import locate
 from pii_trace.llm.windows import windows_of
-from pii_trace.records import Turn
+from pii_trace.records import Span, Turn, Value
 from tests.llm.pretend import turns_in
 from tests.llm.stand_in import Act, always
 from tests.support import chat
@@ -47,6 +50,11 @@ def test_quotes_that_are_not_in_the_text_are_counted_and_ignored(server, model):
     assert (marked(conversation, detection), detection.unmatched_quotes) == (["Ilka"], 3)
 
 
+def test_a_very_long_quote_is_found():
+    blob = Value(random.Random(0).randbytes(300_000).hex(), "secret")
+    assert locate([blob], [Turn("user", f"Key: {blob.text}")], "en") == {blob: [Span(0, 5, 600_005, "secret")]}
+
+
 def test_a_conversation_without_text_costs_nothing(server, model):
     assert llm_detector(model())([chat(), chat(" ", "")])[1].failure is None
     assert not server.calls
@@ -75,6 +83,7 @@ def test_one_window_speaks_for_the_whole_conversation(server, model):
     "act",
     [
         Act(status=400, error="prompt is too long: 9000 tokens > 2048 maximum"),
+        Act(status=429, error="Request too large for this model on tokens per min."),
         Act(stop="length"),
         Act({"identifiers": [], "sensitive": False}, input_tokens=2048),  # Ollama, cutting the prompt in silence
         Act({"identifiers": [], "sensitive": False}, input_tokens=2050),

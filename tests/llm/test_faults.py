@@ -79,6 +79,13 @@ def test_a_rejected_request_is_not_repeated(server, model, name, act, cause):
     assert len(server.asked()) == 1
 
 
+def test_a_reply_cut_short_gets_more_room(server, model):
+    server.script = first(Act(stop="length"))
+    llm_detector(model())([ANN])
+    before, after = (call.body["max_completion_tokens"] for call in server.calls)
+    assert 4096 < before < 5000 < after
+
+
 def test_a_retry_tells_the_model_what_was_wrong(server, model):
     server.script = first(Act("no"))
     llm_detector(model())([ANN])
@@ -110,7 +117,7 @@ def test_retry_after_may_be_a_date_or_nonsense():
 @pytest.mark.parametrize(
     ("act", "message"),
     [
-        (Act(status=429), "HTTP 429. Wait for the rate limit"),
+        (Act(status=429, error="Too many tokens, please wait."), "HTTP 429. Wait for the rate limit"),
         (Act(status=429, headers={"retry-after": "7200"}), "a pause of 120 minutes"),
         (Act(status=429, error="insufficient_quota"), "the account's credit"),
         (Act(status=401), "Check the key in PII_TRACE_API_KEY"),

@@ -6,21 +6,9 @@ from dataclasses import replace
 
 from pii_trace.annotate.spread import spread
 from pii_trace.entities import link
+from pii_trace.forms.edges import PRECEDENCE
 from pii_trace.outcomes import Draft, Finding
 from pii_trace.records import LABELS, Conversation, Detection, Label, Span
-
-# When annotators tie, the label with the stricter format wins: its synthetic value keeps more of the shape.
-TIE_ORDER: tuple[Label, ...] = (
-    "private_email",
-    "secret",
-    "private_url",
-    "private_phone",
-    "account_number",
-    "private_date",
-    "private_address",
-    "private_person",
-    "other_pii",
-)
 
 Mark = tuple[Span, str]  # a span, and the annotator that marked it
 
@@ -76,4 +64,4 @@ def _elect(marks: list[Mark]) -> Label:
     for span, _ in marks:
         weights[span.label] += span.end - span.start
     whole = {span.label for span, _ in marks if 3 * (span.end - span.start) >= 2 * longest}
-    return max((label for label in TIE_ORDER if label in whole), key=weights.__getitem__)
+    return max((label for label in PRECEDENCE if label in whole), key=weights.__getitem__)

@@ -77,7 +77,7 @@ class AnthropicBackend:
         reply_format = {"format": {"type": "json_schema", "schema": request.schema}}
         return {
             "model": self.model,
-            "max_tokens": self.settings.max_output_tokens,
+            "max_tokens": request.output_limit(self.settings),
             # Only the prompt is marked for the vendor's cache, never the conversation.
             "system": [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}],
             "messages": [{"role": "user", "content": request.user}],

@@ -4,6 +4,10 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from pii_trace.llm.settings import ModelSettings
+
+REASONING_TOKENS = 4096
+MOST_OUTPUT_TOKENS = 16_000
 MESSAGE_TOKENS = 12  # what a chat template adds around the messages
 
 
@@ -24,6 +28,11 @@ class Request:
     @property
     def expected_input(self) -> int:
         return sum(map(count_tokens, (self.system, self.user, json.dumps(self.schema)))) + MESSAGE_TOKENS
+
+    def output_limit(self, settings: ModelSettings) -> int:
+        """Not simply a large number: rate limits and self-hosted servers count the limit against the request."""
+        usual = 2 * self.expected_output + REASONING_TOKENS * 2**self.attempt
+        return settings.max_output_tokens or min(usual, MOST_OUTPUT_TOKENS)
 
 
 PROBE = Request(

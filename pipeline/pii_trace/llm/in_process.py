@@ -45,7 +45,7 @@ class InProcessBackend:
             loaded.abandoned = abandoned
             prompt = self._prompt(request)
             # With no reasoning to make room for, a reply far beyond the usual length is a model going in circles.
-            wanted = min(self.settings.max_output_tokens, 3 * request.expected_output + 128)
+            wanted = self.settings.max_output_tokens or (2 * request.expected_output + 64) * 2**request.attempt
             room = min(wanted, loaded.context - len(prompt))
             if room < min(wanted, request.expected_output):
                 return Reply(failure="context overflow")

@@ -102,7 +102,7 @@ class Line:
             "busy": "Wait for the rate limit to lift, or lower llm.concurrency",
             "timeout": "Check the server, or raise llm.timeout or lower llm.concurrency",
             "broken": "Check that the server is up and the URL right",
-            "overflow": "Lower llm.max_output_tokens",
+            "overflow": "Set a lower llm.max_output_tokens",
         }.get(fault.kind, "Check the model's name, the URL and the settings")
 
     async def _call(self, request: Request) -> Reply:

@@ -65,6 +65,9 @@ class LLM:
             return future.result()
         except CancelledError:
             raise PiiTraceError(STOPPED) from None
+        except KeyboardInterrupt:
+            self.stop()
+            raise
         finally:
             future.cancel()
             self._running.discard(future)

@@ -103,7 +103,7 @@ class OpenAIBackend:
                 "type": "json_schema",
                 "json_schema": {"name": request.task, "strict": True, "schema": request.schema},
             },
-            "max_completion_tokens": self.settings.max_output_tokens,
+            "max_completion_tokens": request.output_limit(self.settings),
         }
 
 

@@ -48,8 +48,8 @@ class ModelSettings(Settings):
     """How often a question is put when the reply is refused, cut short or unusable."""
     window_tokens: int = Field(default=8000, ge=200)
     """The most conversation text in one call. Longer conversations go in several."""
-    max_output_tokens: PositiveInt = 16000
-    """The most tokens in one reply, reasoning included."""
+    max_output_tokens: PositiveInt | None = None
+    """The most tokens in one reply, reasoning included. By default, twice the expected reply and 4,096 more."""
     input_price: NonNegativeFloat | None = None
     """US dollars for a million input tokens, where the bundled price list lacks the model or is wrong for you."""
     output_price: NonNegativeFloat | None = None

@@ -19,7 +19,7 @@ from pii_trace.llm.endpoints import Endpoint
 CONNECT_SECONDS = 10
 PLAIN_HEADERS = re.compile(r"host|accept.*|content-.+|user-agent|anthropic-version|x-stainless-.+")
 OVERFLOW = re.compile(
-    r"context[ _](length|window|size|limit)|prompt is too long|too many (input )?tokens|request[ _]too[ _]large"
+    r"context[ _](length|window|size|limit)|prompt is too long|too many (input )?tokens"
     r"|maximum model length|string_above_max_length|input is too long",
     re.IGNORECASE,
 )
@@ -66,10 +66,10 @@ def fault_of(status: int, body: Any, headers: Mapping[str, str] | None = None) -
     kind: FaultKind
     if status in (401, 402) or "insufficient_quota" in described:
         kind = "denied"
+    elif status in (429, 529):
+        kind = "overflow" if "Request too large" in described else "busy"  # larger than a whole minute's allowance
     elif status == 413 or OVERFLOW.search(described):
         kind = "overflow"
-    elif status in (429, 529):
-        kind = "busy"
     elif status in (200, 408, 409) or status >= 500:
         kind = "broken"
     else:
