@@ -2,9 +2,10 @@ import pytest
 
 from pii_trace.forms.respelled import group_respelled
 from tests.support import SHORT_LABELS
+from tests.values.kinds.support import drawn
 
 
-@pytest.mark.parametrize(
+ENTITIES = pytest.mark.parametrize(
     ("kind", "language", "groups"),
     [
         ("phone", "en", [["+1 202 555 0164", "(202) 555-0164 ext. 9", "555-0164", "0164"], ["202-555-0165"]]),
@@ -20,7 +21,18 @@ from tests.support import SHORT_LABELS
         ("address", "pl", [["ul. Pigwowa 6, Tarnów", "ulicy Pigwowej 6"]]),
     ],
 )
+
+
+@ENTITIES
 def test_spellings_of_one_value_are_one_entity(kind, language, groups):
     texts = [text for group in groups for text in group]
     for order in (texts, texts[::-1]):
         assert sorted(map(sorted, group_respelled(SHORT_LABELS[kind], order, language))) == sorted(map(sorted, groups))
+
+
+@ENTITIES
+def test_the_synthetic_forms_of_an_entity_are_one_entity_again(kind, language, groups):
+    for group in groups:
+        for seed in range(30):
+            values = drawn(kind, *group, language=language, seed=seed, day_shift=-371 - 7 * seed)
+            assert group_respelled(SHORT_LABELS[kind], values, language) == [values]

@@ -21,7 +21,7 @@ from pii_trace.forms.respelled.addresses import (
 from pii_trace.forms.respelled.calendars import locale_of
 from pii_trace.forms.scripts import cased_like, language_for, script_of
 from pii_trace.values.kinds.draw import Draw
-from pii_trace.values.kinds.shapes import ordinal_ending, same_shape, styled
+from pii_trace.values.kinds.shapes import ordinal_ending, same_shape, styled_number
 from pii_trace.values.kinds.spelling import Patch, patched
 from pii_trace.values.kinds.tables import table
 
@@ -134,8 +134,7 @@ def _written(new: str, token: Token, old: str) -> str:
         spellings = regions()[fold_word(new)].spellings
         new = spellings[min(regions()[token.word].written, len(spellings) - 1)]
     if token.kind == "number":
-        digits = [styled(digit, old[0]) for digit in new]
         if gap := regex.search(r"\D", token.word):
-            digits.insert(gap.start(), regex.sub(r"\d", "", old))
-        return "".join(digits)
+            new = new[: gap.start()] + regex.sub(r"\d", "", old) + new[gap.start() :]
+        return styled_number(new, old)
     return new.upper() if token.kind == "code" and old.isupper() else cased_like(old, new)

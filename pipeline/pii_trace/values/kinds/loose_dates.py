@@ -11,6 +11,7 @@ from pii_trace.forms.respelled.calendars import weekday_names
 from pii_trace.forms.respelled.dates import MarkedDates
 from pii_trace.forms.respelled.spoken import digit_words, number_words
 from pii_trace.forms.respelled.words import WORD_END, any_of, pattern, words
+from pii_trace.forms.scripts import cased_like
 from pii_trace.values.kinds.shapes import in_case_of, ordinal_ending, same_shape, styled_number
 from pii_trace.values.kinds.spelling import Patch
 
@@ -37,12 +38,13 @@ def loose_patches(form: str, mark: MarkedDates, shift: int, seed: float) -> Iter
             days = shift if mark.dates or shift % 7 else rng.randint(1, 6)
             yield start, end, in_case_of(old, name.names[(name.position + days) % 7])
         elif piece["number"] or (piece["time"] and not mark.dates):
-            yield start, end, regex.sub(r"(\d+)(st|nd|rd|th|s\b)?", partial(_number, shift=shift, rng=rng), old)
+            new = regex.sub(r"(\d+)(st|nd|rd|th|s\b)?", partial(_number, shift=shift, rng=rng), piece[0])
+            yield start, end, cased_like(old, styled_number(new, old))
         elif piece["count"]:
             others = [word for word in digit_words([piece[0]], mark.language)[2:] if fold_word(word) != piece[0]]
             yield start, end, in_case_of(old, rng.choice(others))
         elif piece["word"] and piece[0] not in words("dates", "words") | words("dates", "links"):
-            yield start, end, same_shape(old, rng)
+            yield start, end, in_case_of(old, same_shape(piece[0], rng))
 
 
 def _number(match: regex.Match[str], shift: int, rng: random.Random) -> str:
@@ -56,7 +58,7 @@ def _number(match: regex.Match[str], shift: int, rng: random.Random) -> str:
         new = rng.choice([other for other in bracket if other != value])
     else:
         return same_shape(old, rng) + ending
-    return styled_number(f"{abs(new):0{len(old)}}", old) + (ordinal_ending(new) if len(ending) == 2 else ending)
+    return f"{abs(new):0{len(old)}}" + (ordinal_ending(new) if len(ending) == 2 else ending)
 
 
 def _pieces(mark: MarkedDates) -> Iterator[regex.Match[str]]:

@@ -62,8 +62,9 @@ def styled(new: str, like: str) -> str:
     return chr(ord(new) + FULL_WIDTH) if "！" <= like <= "～" and len(new) == 1 and new.isascii() else new
 
 
-def styled_number(digits: str, like: str) -> str:
-    return "".join(styled(digit, like[0]) for digit in digits)
+def styled_number(number: str, like: str) -> str:
+    """The number in the digits that `like` starts with."""
+    return "".join(styled(each, like[0]) if each.isdecimal() else each for each in number)
 
 
 def in_case_of(old: str, word: str) -> str:
