@@ -5,7 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from pii_trace.outcomes import Finding
+from pii_trace.files import write_lines
+from pii_trace.outcomes import Finding, Outcome
 from pii_trace.review.queue import Queue
 from pii_trace.review.server import serving
 from tests.review.runs import HOSTILE, held_run, released_texts
@@ -162,6 +163,19 @@ def test_filters_and_text_that_looks_like_markup(queue, key, tab):
         assert page.title() == "Review · pii-trace"
         page.get_by_role("button", name="Released").click()
         expect(page.locator("#empty")).to_contain_text("Try a wider filter")
+
+
+def test_a_record_that_could_not_be_built_shows_its_source_and_cannot_be_approved(run, queue, key, tab):
+    broken = Outcome(key["missed"], "held", findings=(Finding("build_failed"),))
+    write_lines(run.path(0, "outcomes"), [broken, *list(run.outcomes(0))[1:]])
+    with serving(queue) as server:
+        page = tab(server.url)
+        expect(page.locator("[data-side=source] mark")).to_have_text(["Ann Berg", "Ann Berg"])
+        expect(page.locator("#result-note")).to_have_text("could not be built")
+        expect(page.get_by_role("button", name="Approve")).to_be_disabled()
+        press(page, "a")
+        expect(page.locator("#toast")).to_contain_text("needs an edit")
+    assert queue.version() == 0
 
 
 def test_a_long_conversation_scrolls_to_its_finding_with_both_sides_level(tmp_path, tab):

@@ -53,6 +53,7 @@ class RecordView:
     status: Status
     language: str
     paraphrased: bool
+    wording_kept: float | None  # of a paraphrase: the share of the source's long phrases that it still has
     findings: tuple[ExplainedFinding, ...]
     source: Side
     result: Side | None
@@ -69,6 +70,7 @@ def view_of(draft: Draft, outcome: Outcome, edits: Edits, history: list[Decision
         status=outcome.status,
         language=draft.source.language or "und",
         paraphrased=draft.paraphrase is not None,
+        wording_kept=draft.wording_kept,
         findings=tuple(_explain(finding, record) for finding in outcome.findings),
         source=Side(draft.source.turns, _source_spans(draft, outcome, edits)),
         result=Side(record.turns, _plain_spans(record)) if record else None,

@@ -19,11 +19,7 @@ export function drawNotes(record, pointer) {
     make("code", { title: record.id }, record.id.slice(0, 12)),
     make("span", {}, facts.join(" · ")),
   ]);
-  $("result-note").textContent = !record.result
-    ? "could not be built"
-    : record.paraphrased
-      ? "paraphrased"
-      : "wording kept";
+  $("result-note").textContent = resultNote(record);
 
   const findings = (finding, index) => findingItem(finding, () => pointer.atFinding(index));
   drawList("findings", record.findings, findings, "None are open.");
@@ -41,6 +37,12 @@ export const describeDecision = ({ action, text, label }) => [
   text && make("q", {}, quote(text, 60)),
   label && ` as ${labelName(label)}`,
 ];
+
+function resultNote({ result, paraphrased, wording_kept: kept }) {
+  if (!result) return "could not be built";
+  if (!paraphrased) return "wording kept";
+  return kept === null ? "paraphrased" : `paraphrased, ${Math.round(100 * kept)}% of phrases kept`;
+}
 
 function drawList(id, entries, itemOf, whenEmpty) {
   const items = entries.slice(0, MOST_LISTED).map(itemOf);
