@@ -53,3 +53,8 @@ def test_keys_match_whole_tokens_within_one_cell():
     finder = KeyFinder([distinctive_key(Value("48201937", "account_number"))])
     assert [found[1:] for found in finder.find("no. 4820-1937")] == [(4, 13)]
     assert not list(finder.find("148201937 and 4820,1937 and 4820 | 1937"))
+
+
+def test_a_phone_is_known_by_its_whole_national_number():
+    finder = KeyFinder([distinctive_key(Value("+1 (269) 555-0177", "private_phone"))])
+    assert [found[1:] for found in finder.find("269.555.0177, 0012695550177, 769-555-0177")] == [(0, 12), (14, 27)]
