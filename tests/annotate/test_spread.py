@@ -13,6 +13,7 @@ from tests.support import chat
     [
         ("I'm «person:Davin» «person:Rusk»", ["Davin Rusk"]),
         ("I'm «person:Davin» Rusk. Mr Rusk, that is.", ["Davin Rusk", "Rusk"]),
+        ("I am Will «person:Hathersage»", ["Will Hathersage"]),
         ("Add «person:Jon Sarre» Monday", ["Jon Sarre"]),
         ("«person:Ilka Brenn» «person:Jon Sarre»", ["Ilka Brenn", "Jon Sarre"]),
         ("my name is «person:tav»ish", ["tavish"]),

@@ -75,7 +75,7 @@ def test_names_in_other_languages(language, name, text):
 @pytest.mark.parametrize(
     ("kind", "value", "text"),
     [
-        ("secret", "1234", "PIN «1234», not 12345, $1234, 1234.50 or A1234"),
+        ("secret", "1234", "PIN «1234», not 12345, $1234, 1234.50, A1234, room 1234 or 1234 items"),
         (
             "email",
             "ilka.brenn@post.test",
@@ -98,6 +98,11 @@ def test_a_short_name_is_not_found_in_base64():
     blob = base64.b64encode(Random(0).randbytes(200_000)).decode()
     assert "ann" in blob.lower()
     assert find_forms([Value("Ann Li", "private_person")], [Turn("tool", blob)], "en") == []
+
+
+def test_a_very_long_value_is_found():
+    blob = base64.b64encode(Random(0).randbytes(300_000)).decode()
+    check(blob, f"«{blob}» and «{blob}»", kind="other")
 
 
 def test_no_form_reaches_across_turns():

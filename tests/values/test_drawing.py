@@ -122,6 +122,11 @@ def test_a_title_or_a_pronoun_gives_the_gender_of_an_unknown_name():
         assert [gender_of(name.split()[0], "en") for name in names] == ["m", "f"]
 
 
+def test_a_greeting_marked_with_a_name_stays():
+    name, greeting = drawn("«person:Femke de Vries»", "«person:Dag Femke»", language="nl")
+    assert greeting == f"Dag {name.split()[0]}"
+
+
 def test_a_romanised_email_follows_the_name():
     for language, text in [
         ("ko", "«person:김민수» «email:minsu.kim@post.test»"),
@@ -133,7 +138,8 @@ def test_a_romanised_email_follows_the_name():
 
 
 def test_no_piece_of_a_url_or_an_email_survives():
-    text = "«url:https://ib:pw9@brennblog.test:8080/users/ilka/tax-notes/a1b2c3d.pdf?token=Zx81kq» «email:sunny88@brennlaw.test»"
+    text = "«url:https://ib:pw9@brenn.test:8080/users/ilka/tax-notes/a1b2c3d.pdf?token=Zx81kq» "
+    text += "«email:sunny88@brennlaw.test»"
     url, email = drawn(text)
     assert re.fullmatch(r"https://\S+@\w+\.example\.\w+:8080/users/\w+/\w+-\w+/\w{7}\.pdf\?token=\w{6}", url)
     assert not re.search("brenn|ilka|tax|notes|a1b2c3d|Zx81kq|pw9|sunny|88", url + email)
@@ -161,7 +167,8 @@ def test_structure_still_parses(seed):
 
 
 def test_text_like_a_placeholder_is_left_alone():
-    assert rewritten("«person:Ilka» {{person_1}} [PERSON_1]").endswith(" {{person_1}} [PERSON_1]")
+    placeholders = " {{person_1}} [PERSON_1] <private_person>"
+    assert rewritten("«person:Ilka»" + placeholders).partition(" ")[2] == placeholders[1:]
 
 
 def test_more_people_than_the_pool_holds():

@@ -18,10 +18,12 @@ def spread(conversation: Conversation, extra: Iterable[Value] = ()) -> Conversat
     spans = resolve(spans, turns, language)
     values = dict.fromkeys(extra)
     searched = 0
+    widened: set[Span] = set()
     for _ in range(ROUNDS):
-        spans = resolve(
-            (more for span in spans for more in whole_name(span, turns[span.turn], language)), turns, language
-        )
+        fresh = [span for span in spans if span not in widened]
+        widened.update(fresh)
+        wider = [more for span in fresh for more in whole_name(span, turns[span.turn], language) if more != span]
+        spans = resolve([*spans, *wider], turns, language) if wider else spans
         values |= dict.fromkeys(replace(conversation, spans=tuple(spans)).values())
         if len(values) == searched:
             break

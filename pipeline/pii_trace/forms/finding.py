@@ -33,6 +33,7 @@ from pii_trace.forms.scripts import UNSPACED, has_case, letter_script, splits_wo
 from pii_trace.records import Label, Span, Turn, Value
 
 TURN_BREAK = "\n\0\n"  # no form reaches across it
+LONGEST_KEY = 500  # the automaton is freed recursively, and a deeper one could overflow the stack
 PATH_LIKE = re.compile(r"\\[nrt]")
 URL_OPENING = re.compile(r"(?:[a-z]{2,8}://)?(?:www\.)?\Z")
 # A short number is part of an amount, a decimal, a date or a time when it has such neighbours.
@@ -44,6 +45,7 @@ Found = tuple[int, int, Label]
 
 class Index(NamedTuple):
     automaton: ahocorasick.Automaton
+    long_keys: set[str]
     exact: dict[str, Value]
     parts: dict[str, Part]
     others: tuple[Value, ...]  # numbers, dates and addresses, unescaped
@@ -85,8 +87,8 @@ def _find(values: tuple[Value, ...], scene: Scene) -> Iterator[Found]:
     has_email = any(value.label == "private_email" for value in values)
     index = _index(values, scene.language, tuple(at for at in ATS if has_email and at in scene.text))
     names = []
-    for last, key in index.automaton.iter(scene.text) if len(index.automaton) else ():
-        start, end = last + 1 - len(key), last + 1
+    for start, key in _occurrences(index, scene.text):
+        end = start + len(key)
         if key in index.exact and _is_repeat(scene, start, end, index.exact[key]):
             yield _widened(scene, start, end, index.exact[key])
         if key in index.parts:
@@ -96,6 +98,16 @@ def _find(values: tuple[Value, ...], scene: Scene) -> Iterator[Found]:
             (start, end, value.label) for start, end, value in find_respelled(index.others, scene.text, scene.language)
         )
     yield from (person_around(scene, start, end) for start, end in find_people(scene, names))
+
+
+def _occurrences(index: Index, text: str) -> Iterator[tuple[int, str]]:
+    if len(index.automaton):
+        yield from ((last + 1 - len(key), key) for last, key in index.automaton.iter(text))
+    for key in index.long_keys:
+        start = text.find(key)
+        while start >= 0:
+            yield start, key
+            start = text.find(key, start + len(key))
 
 
 @lru_cache(maxsize=16)
@@ -113,11 +125,13 @@ def _index(values: tuple[Value, ...], language: str, ats: tuple[str, ...]) -> In
     exact.pop("", None)
     parts = parts_of(people.items(), language)
     automaton = ahocorasick.Automaton()
-    for key in exact.keys() | parts.keys():
+    keys = exact.keys() | parts.keys()
+    long_keys = {key for key in keys if len(key) > LONGEST_KEY}
+    for key in keys - long_keys:
         automaton.add_word(key, key)
     automaton.make_automaton()
     others = (value for value in values if value.label not in ("private_person", "private_email"))
-    return Index(automaton, exact, parts, tuple(Value(plain(text), label) for text, label in others))
+    return Index(automaton, long_keys, exact, parts, tuple(Value(plain(text), label) for text, label in others))
 
 
 def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[tuple[str, Label]]:
@@ -172,11 +186,21 @@ def _is_repeat(scene: Scene, start: int, end: int, value: Value) -> bool:
         if any(letter.isalnum() and letter.isascii() for letter in neighbours) or scene.in_blob(start, end):
             return False
         if key.isdigit():
-            return not NUMBER_BEFORE.search(text, max(0, start - 5), start) and not NUMBER_AFTER.match(text, end)
+            return not _is_other_number(scene, start, end, value)
     if key.isalpha() and has_case(key) and value.label != "private_person" and is_ordinary(value.text, scene.language):
         shown = scene.shown(start, end)
         return shown == value.text or not shown.islower()
     return True
+
+
+def _is_other_number(scene: Scene, start: int, end: int, value: Value) -> bool:
+    if NUMBER_BEFORE.search(scene.text, max(0, start - 5), start) or NUMBER_AFTER.match(scene.text, end):
+        return True
+    previous, gap_before = scene.before(start)
+    gap_after, following = scene.after(end)
+    counts = gap_after == " " and following in listed(scene.language, "counted")
+    numbers = gap_before in (" ", " #") and previous in listed(scene.language, "numbered")
+    return end - start < 5 and (counts or (numbers and value.label != "private_address"))
 
 
 def _widened(scene: Scene, start: int, end: int, value: Value) -> Found:

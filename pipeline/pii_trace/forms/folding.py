@@ -84,6 +84,7 @@ def fold(text: str, escapes: bool = True) -> Folded:
     return _fold_uneven(text, even, re.compile("|".join(patterns))) if patterns else Folded(even)
 
 
+@lru_cache(maxsize=50_000)
 def fold_word(text: str) -> str:
     """The folded text alone, for short strings that hold no escapes."""
     return text.lower() if text.isascii() else "".join(map(_fold_character, unicodedata.normalize("NFC", text)))

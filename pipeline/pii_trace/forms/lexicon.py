@@ -46,6 +46,7 @@ def listed(language: str, *kinds: str) -> frozenset[str]:
     return frozenset(fold_word(" ".join(lists)).split())
 
 
+@lru_cache(maxsize=50_000)
 def frequency(word: str, language: str) -> float:
     """The Zipf frequency of a word as it is spelled, or 0 if it is rarer than 3. Latin words count as English too."""
     spelled = unicodedata.normalize("NFKC", word).casefold()
@@ -70,12 +71,16 @@ def is_ordinary(word: str, language: str) -> bool:
     return zipf >= EVERYDAY_FOR_A_NAME or not is_given(word, language)
 
 
+@lru_cache(maxsize=50_000)
 def is_given(word: str, language: str) -> bool:
-    return any(fold_word(word) in known.given for known in _sources(word, language))
+    folded = fold_word(word)
+    return any(folded in known.given for known in _sources(word, language))
 
 
+@lru_cache(maxsize=50_000)
 def is_surname(word: str, language: str) -> bool:
-    return any(fold_word(word) in known.surnames for known in _sources(word, language))
+    folded = fold_word(word)
+    return any(folded in known.surnames for known in _sources(word, language))
 
 
 def gender_of(word: str, language: str) -> Gender | None:

@@ -81,6 +81,7 @@ def name_inside(identifier: str, language: str, personal: bool = False) -> list[
     return [run for run in rare if len(run) > 3 or (len(run) == 3 and is_given(run, language))][:3]
 
 
+@lru_cache(maxsize=50_000)
 def unglue(run: str, language: str) -> list[str]:
     """Part "annaberg" or "aberg" into a given name or an initial, and a surname."""
     if not 5 < len(run) < 30 or not run.isascii() or is_given(run, language) or is_surname(run, language):
@@ -115,6 +116,8 @@ def _is_title(run: str, language: str, position: int, count: int) -> bool:
     folded = fold_word(run)
     if position and folded in listed(language, "honorifics"):
         return True
+    if count > 1 and not position and folded in listed(language, "cues"):  # a greeting that was marked with the name
+        return not any(folded in known.given or folded in known.surnames for known in map(names, (language, "en")))
     if count == 1 or folded not in listed(language, "male", "female", "titles"):
         return False
     if position == count - 1:  # "Jr" closes a name, but "Judge" there is a surname

@@ -61,7 +61,7 @@ def _is_name(scene: Scene, start: int, end: int, beside: str, leading: bool) -> 
         return False
     if given or (surname and not leading):
         return not is_ordinary(word, language) or (
-            lone and not opens_sentence and (beside_surname if leading else beside_given)
+            lone and not opens_sentence and (not beside_given if leading else beside_given)
         )
     # An unknown word completes a lone name, except in German, where it may be any noun.
     if not lone or language == "de" or (beside_given if leading else beside_surname and not beside_given):

@@ -68,6 +68,10 @@ def online_key(text: str) -> str:
     return f"{DOT.sub('.', email.local)}@{DOT.sub('.', email.domain)}" if email else text
 
 
+def domain_of(address: str) -> str:
+    return str(regex.split("[/?#:]", online_key(address))[0].rpartition("@")[2])
+
+
 def profile_handle(url: str) -> str:
     """The user name in the address of a profile on a public site, or ""."""
     host, *segments = regex.split("[/?#]", online_key(url))

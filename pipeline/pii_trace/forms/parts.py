@@ -30,6 +30,8 @@ def parts_of(people: Iterable[tuple[str, bool]], language: str) -> dict[str, Par
     parts: dict[str, Part] = {}
     for person, (text, marked) in enumerate(people):
         words = [word for word in words_of(text, language) if word.kind in ("name", "initial")]
+        if len(words) > MOST_WORDS:  # a list, or a whole passage marked by mistake
+            words = [word for word in words if not word.text.islower() and not is_ordinary(word.text, language)]
         for word in words:
             others = (other for other in words[:MOST_WORDS] if other is not word)
             initials = {fold_word(form)[:1] for other in others for form in spellings(other.text, language)}
@@ -45,7 +47,7 @@ def parts_of(people: Iterable[tuple[str, bool]], language: str) -> dict[str, Par
             part = parts.setdefault(form, Part())
             part.ambiguous = False
             part.people.add(person)
-            part.initials.add(fold_word(words[0].text)[:1])
+            part.initials.add(fold_word(text)[:1])
         for form in _joined(words, language) if 1 < len(words) <= MOST_WORDS else ():
             parts.setdefault(form, Part()).ambiguous = False
     parts.pop("", None)

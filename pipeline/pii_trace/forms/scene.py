@@ -59,7 +59,8 @@ class Scene:
     def is_edge(self, index: int) -> bool:
         if not splits_word(self.text, index):
             return True
-        return self.shown(index - 1, index).islower() and self.shown(index, index + 1).isupper()
+        at = self.folded.source(index, index + 1)[0]
+        return self.original[at].isupper() and self.shown(index - 1, index).islower()
 
     def opens_name(self, start: int, end: int) -> bool:
         """Whether a name may start here: at a word's edge, or after a Hebrew or Arabic prefix."""

@@ -1,7 +1,7 @@
 """Tell the script of a text, and where its words end."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 # The languages written in each script other than Latin. The first stands in when the conversation is in none of them.
 LANGUAGES = {
@@ -39,11 +39,13 @@ def letter_script(character: str) -> str:
     return ALIASES.get(script, script)
 
 
+@lru_cache(maxsize=50_000)
 def script_of(text: str) -> str:
     """The script of the first letter, or ""."""
     return next((script for script in map(letter_script, text) if script not in ("", "DIGIT")), "")
 
 
+@lru_cache(maxsize=50_000)
 def language_for(word: str, language: str) -> str:
     """The language that a word is most likely in, given its script and the conversation's language."""
     script = script_of(word)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import Role, decline, feminine, masculines, read_name
-from pii_trace.forms.lexicon import Gender, names
+from pii_trace.forms.lexicon import Gender, is_given, is_surname, names
 from pii_trace.forms.names import Word, is_handle, name_words, with_particles, words_of
 from pii_trace.forms.scripts import NOT_LATIN, cased_like, has_case, language_for, script_of
 from pii_trace.forms.spellings import keys_of, romanise, same_word, skeleton
@@ -87,7 +87,10 @@ class Cast:
             for word, role in zip(words, roles_in(text, before, person.gender, self.language), strict=False):
                 lexeme = self._lexeme(word, text, person)
                 if lexeme not in person.roles:
-                    person.roles[lexeme] = role
+                    # A word that the lexicon does not know in this role keeps the one that it has for others.
+                    known = is_surname(word, self.language) if role == "surname" else is_given(word, self.language)
+                    settled = lexeme.bearers and not known and role != "middle"
+                    person.roles[lexeme] = lexeme.bearers[0].roles[lexeme] if settled else role
                     lexeme.bearers.append(person)
             for joined, surname in with_particles(text, self.language):
                 self.lexemes.setdefault(joined, self._lexeme(surname, text, person))
@@ -112,7 +115,7 @@ class Cast:
             if word.kind == "title":
                 pieces.append(word.text)
             elif word.kind == "initial":
-                pieces.append(self.initial(word.text, person))
+                pieces.append(self.initial(word.text, person, named.values()))
             elif word.kind == "particle":  # "van" and "de" belong to the surname that is going
                 cursor = following.start if following else cursor
             else:
@@ -132,14 +135,27 @@ class Cast:
             word = romanise(word, home) or word
         return cased_like(like, word)
 
-    def initial(self, letter: str, person: Person) -> str:
+    def initial(self, letter: str, person: Person, written: Collection[Lexeme] = ()) -> str:
+        """`written` are the words that stand in full beside the initial."""
+        spare = [lexeme for lexeme in person.roles if lexeme not in written]
         folded = fold_word(letter)
-        owners = (lexeme for lexeme in person.roles if any(key[:1] == folded for key in self.keys(lexeme.word)))
-        if owner := next(owners, None):
+        owners = (
+            lexeme for lexeme in (*spare, *person.roles) if any(key[:1] == folded for key in self.keys(lexeme.word))
+        )
+        # How a word of another script is romanised is not always known.
+        unspelled = (lexeme for lexeme in spare if written and script_of(lexeme.word) != script_of(letter))
+        if owner := next(owners, None) or next(unspelled, None):
             drawn = self.word(letter, owner, person, bare=letter.islower())[0]
         else:
             drawn = person.initials.setdefault(folded, same_shape(letter, self.rng))
         return drawn.upper() if letter.isupper() else drawn.lower()
+
+    def is_free(self, word: str) -> bool:
+        """Whether a word is nobody's name yet, and holds no private one."""
+        keys = self.keys(word)
+        if fold_word(word) in self.taken or not self.private.isdisjoint(keys):
+            return False
+        return self.private.isdisjoint(piece for key in keys for piece in _pieces(key))
 
     def _locale(self, word: str, name: str) -> str:
         if script_of(word) == "LATIN" and self.language in NOT_LATIN:
@@ -163,15 +179,10 @@ class Cast:
                 model = masculines(model, language_for(model, self.language))[0]
             options = candidates(lexeme.word, lexeme.locale, role, gender, self.rng)
             lexeme.drawn[slot] = next(
-                name for name, choosy in options if self._is_free(name) and (not choosy or self._suits(name, model))
+                name for name, choosy in options if self.is_free(name) and (not choosy or self._suits(name, model))
             )
             self.taken |= self.keys(lexeme.drawn[slot])
         return lexeme.drawn[slot]
-
-    def _is_free(self, name: str) -> bool:
-        if fold_word(name) in self.taken or not self.private.isdisjoint(self.keys(name)):
-            return False
-        return self.private.isdisjoint(piece for key in self.keys(name) for piece in _pieces(key))
 
     def _suits(self, name: str, model: str) -> bool:
         folded, script = fold_word(name), script_of(name)

@@ -11,8 +11,8 @@ from pii_trace.entities import forms_agree
 from pii_trace.forms import find_forms, fold
 from pii_trace.forms.escapes import escaped_like, plain
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.names import LETTER_RUN, name_words
-from pii_trace.forms.online import EMAIL, online_key, parse_email, parse_url
+from pii_trace.forms.names import LETTER_RUN, name_words, unglue
+from pii_trace.forms.online import EMAIL, domain_of, online_key, parse_email, parse_url
 from pii_trace.records import Conversation, Label, Turn, Value
 from pii_trace.values.cast import Cast, Person
 from pii_trace.values.handles import Handles
@@ -29,7 +29,7 @@ WORD_BEFORE = regex.compile(r"(?r)(?:(first|last)[ _]?name(?: is)?|([\p{L}\p{M}]
 STRUCTURE = re.compile(r"[\"\\|<>{}\t\n`]")
 CODE_BEFORE = re.compile(r"""(?:["']\s?:|[=\[]|["\d],)\s*\Z""")
 NUMBER = re.compile(r"[1-9][0-9]*")
-NOT_A_NAME = regex.compile(r"\p{N}|://|\w@\w|^\P{L}*$")
+NOT_A_NAME = regex.compile(r"\p{N}|://|\w@\w|^\P{L}*$|^(?s:.){100}")
 
 
 @dataclass(eq=False, slots=True)
@@ -72,7 +72,7 @@ def draw_values(conversation: Conversation, rng: random.Random, realistic: bool 
         for entity in clashing:
             entity.attempts, entity.drawn = entity.attempts + 1, []
             for text in entity.forms:
-                addresses.handles.redraw(text)
+                addresses.redraw(text, entity.attempts)
     return [
         escaped_like(value.text, final[span.entity_id or "", _readable(value.text)])
         for span, value in zip(conversation.spans, values, strict=True)
@@ -109,7 +109,8 @@ def _assemble(conversation: Conversation, entities: list[Entity], rng: random.Ra
     online = [entity for entity in entities if entity.label in ("private_email", "private_url")]
     keys = [online_key(text) for entity in online for text in entity.forms]
     private = {word for entity in people for text in entity.forms for word in name_words(text, language)}
-    private |= {word for key in keys for word in LETTER_RUN.findall(key.partition("@")[0][:200]) if len(word) > 3}
+    runs = (run for key in keys for run in LETTER_RUN.findall(key.partition("@")[0][:200]))
+    private |= {word for run in runs for word in unglue(run, language) if len(word) > 3}
     turns = conversation.turns if private else ()
     cast = Cast(language, rng, private, {word for turn in turns for word in re.findall(r"\w+", fold(turn.text).text)})
     handles = Handles(cast)
@@ -131,7 +132,7 @@ def _assemble(conversation: Conversation, entities: list[Entity], rng: random.Ra
     for entity in dict.fromkeys(named.values()):
         if mentions := [mention for text, mention in entity.forms.items() if text not in handles.compounds]:
             entity.person = cast.person(mentions)
-    return Addresses(handles, realistic, {key.rpartition("@")[2].partition("/")[0] for key in keys})
+    return Addresses(handles, realistic, set(map(domain_of, keys)))
 
 
 def _draw(entity: Entity, addresses: Addresses, draw: Draw) -> list[str]:

@@ -1,6 +1,7 @@
 """Rewrite handles and ids piece by piece: names follow the cast, and every other telling piece is replaced."""
 
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 import regex
 
@@ -55,7 +56,9 @@ class Handles:
         lexemes = self._lexemes(text)[:8]
         bearers = [person for lexeme in lexemes for person in lexeme.bearers[:20]]
         person = max(bearers, key=lambda person: sum(lexeme in person.roles for lexeme in lexemes), default=None)
-        return PIECE.sub(lambda run: "".join(self._part(*segment, person) for segment in self._segments(run[0])), text)
+        return PIECE.sub(
+            lambda run: "".join(self._part(*segment, person, lexemes) for segment in self._segments(run[0])), text
+        )
 
     def other(self, piece: str) -> str:
         """A word for a word, a year for a year, and random characters for the rest."""
@@ -70,10 +73,12 @@ class Handles:
         return drawn.capitalize() if piece.istitle() and piece.isalpha() else cased_like(piece, drawn)
 
     def new_word(self) -> str:
-        words = [word for word in self.rng.sample(online("words"), 20) if word not in self.cast.private]
-        fresh = next((word for word in words if word not in self.used), None) or "".join(words[:3])
-        self.used.add(fresh)
-        return fresh or same_shape("word", self.rng)
+        """One of a short list; when that runs out, two of them, and then random letters."""
+        words = self.rng.sample(online("words"), 10)
+        options = chain(words, map("".join, pairwise(words)), (same_shape(words[0], self.rng) for _ in range(100)))
+        word = next((word for word in options if word not in self.used and self.cast.is_free(word)), words[0])
+        self.used.add(word)
+        return word
 
     def redraw(self, text: str) -> None:
         """Have every piece of a source text drawn anew."""
@@ -143,14 +148,14 @@ class Handles:
         likely = len(rest) == 1 or rest in self.cast.lexemes or (end - start > 2 and not frequency(run, self.language))
         return likely and (not start or end == len(run))
 
-    def _part(self, part: str, lexeme: Lexeme | None, person: Person | None) -> str:
+    def _part(self, part: str, lexeme: Lexeme | None, person: Person | None, written: list[Lexeme]) -> str:
         if lexeme and lexeme.bearers:
             bearer = person if person and lexeme in person.roles else lexeme.bearers[0]
             return self.cast.word(part, lexeme, bearer, bare=part.isascii())
         if self._is_generic(part):
             return part
         if person and len(part) < 3 and part.isalpha() and part.isascii():
-            return "".join(self.cast.initial(letter, person) for letter in part)
+            return "".join(self.cast.initial(letter, person, written) for letter in part)
         return self.other(part)
 
     def _is_generic(self, word: str) -> bool:

@@ -5,14 +5,14 @@ from collections.abc import Collection
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.online import DOT, Email, online
+from pii_trace.forms.online import DOT, Email, domain_of, online
 from pii_trace.forms.scripts import cased_like
 from pii_trace.values.handles import RANDOM_LOOKING, Handles
 from pii_trace.values.kinds import Draw, draw_kind
 
 # Query keys, file extensions and API versions tell of the site, and not of the person.
 URL_PIECE = regex.compile(
-    r"(?P<kept>(?<=[?&])[a-z_]{1,20}(?==)|\.(?:html?|php|aspx?|pdf|docx?|xlsx?|csv|json|xml|txt|md|png|jpe?g|zip|git)\b|\bv\d\b)"
+    r"(?P<kept>(?<=[?&])[a-z_]{1,20}(?==)|\.(?:html?|php|aspx?|pdf|docx?|xlsx?|csv|json|xml|txt|md|jsp|png|jpe?g|zip|git)\b|\bv\d\b)"
     r"|[\p{L}\p{M}\p{N}]++(?:[_ -][\p{L}\p{M}\p{N}]++)*+"
 )
 SPOKEN_DOT = regex.compile(r"( dot |[\[(]dot[\])])", regex.IGNORECASE)
@@ -45,6 +45,12 @@ class Addresses:
             host = cased_like(host, self._domain(host, mail=False))
         user = self.handles.rewrite(url["user"] or "", personal=False)
         return f"{url['scheme'] or ''}{user}{url['www'] or ''}{host}{url['port'] or ''}{rest}"
+
+    def redraw(self, text: str, attempts: int) -> None:
+        """Have a source text drawn anew. Its domain may be many people's, so that is changed only when need be."""
+        self.handles.redraw(text)
+        if attempts > 2:
+            self.domains.pop(domain_of(text), None)
 
     def _url_piece(self, match: regex.Match[str]) -> str:
         piece, named = match[0], self.handles.holds_name(match[0])
