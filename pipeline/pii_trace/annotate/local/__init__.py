@@ -6,15 +6,16 @@ from functools import cache
 
 from pii_trace.annotate import rules
 from pii_trace.annotate.local.circumstances import find_circumstances
-from pii_trace.annotate.local.people import find_full_names, find_payees, likely_names
-from pii_trace.annotate.local.privacy import keep_private
+from pii_trace.annotate.local.people import find_listed_names, find_payees, likely_names
+from pii_trace.annotate.local.privacy import is_private, keep_private
 from pii_trace.annotate.local.vetting import vet
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.spread import spread
 from pii_trace.detector import privacy_filter
 from pii_trace.detector.decode import decode
+from pii_trace.detector.tagger import as_detector
 from pii_trace.detector.tags import Scored
-from pii_trace.detector.transcript import Transcript, transcribe
+from pii_trace.detector.transcript import Transcript
 from pii_trace.language import language_of
 from pii_trace.records import Conversation, Detection, Detector, Label
 
@@ -29,9 +30,8 @@ def load() -> Detector:
     tagger = privacy_filter.load()
 
     def detect(conversations: Sequence[Conversation]) -> list[Detection]:
-        transcripts = [transcribe(conversation.turns) for conversation in conversations]
-        scores = tagger.score([transcript.text for transcript in transcripts])
-        return [Detection(mark(*each).spans) for each in zip(conversations, transcripts, scores, strict=True)]
+        in_order = iter(conversations)
+        return as_detector(tagger, lambda *scores: Detection(mark(next(in_order), *scores).spans))(conversations)
 
     return detect
 
@@ -43,17 +43,17 @@ def mark(conversation: Conversation, transcript: Transcript, scored: Scored) -> 
     certain = list(rules.find_hits(pages))
     proposed = _proposals(pages, transcript, scored, BIAS)
     suspected = _proposals(pages, transcript, scored, NAME_BIAS)
-    likely = [
-        [
-            *vet(page, proposals, known),
-            *likely_names(page, suspects),
-            *find_full_names(page),
-            *find_payees(page, before),
-        ]
-        for page, before, known, proposals, suspects in zip(
-            pages, [None, *pages], certain, proposed, suspected, strict=False
-        )
-    ]
+    likely = []
+    for index, page in enumerate(pages):
+        previous = pages[index - 1] if index else None
+        guesses = [*vet(page, previous, proposed[index], certain[index]), *find_payees(page, previous)]
+        if page.turn.role != "assistant":
+            guesses += likely_names(page, suspected[index])
+        likely.append(guesses)
+    for page, sure, guesses in zip(pages, certain, likely, strict=True):
+        if page.turn.role == "user":
+            among_people = bool(sure) or any(is_private(page, hit) for hit in guesses)
+            guesses += find_listed_names(page, among_people)
     hits = keep_private(pages, certain, likely)
     if any(hits):
         for page, on_page, proposals in zip(pages, hits, proposed, strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pii_trace.annotate.rules import addresses, codes, dates, names, network, secrets, unspaced_names
 from pii_trace.annotate.rules.cues import Cue, find_cues
 from pii_trace.annotate.rules.formats import find_formats
-from pii_trace.annotate.rules.harmless import is_harmless
+from pii_trace.annotate.rules.harmless import is_harmless, is_sample
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.phones import find_spoken
 from pii_trace.annotate.rules.slots import answer_slots, slots_after
@@ -20,6 +20,7 @@ AFTER_CUE: dict[str, Callable[[Page, Slot], Iterable[Hit]]] = {
     **dict.fromkeys(("name", "intro", "role", "heading", "lead", "kin", "title"), names.read_name),
     **dict.fromkeys(codes.EXPECTED, codes.read_code),
     **dict.fromkeys(("password", "token"), secrets.read_secret),
+    "passphrase": secrets.read_passphrase,
     "birth": dates.read_birth_date,
     "address": addresses.read_address,
     "place": network.read_coordinates,
@@ -27,7 +28,7 @@ AFTER_CUE: dict[str, Callable[[Page, Slot], Iterable[Hit]]] = {
     "site": network.read_site,
 }
 AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
-    **dict.fromkeys(("street_first", "street_last", "street_suffix"), addresses.around_street_word),
+    **dict.fromkeys(("street_first", "street_last", "street_suffix", "flat"), addresses.around_street_word),
     "honorific": unspaced_names.before_honorific,
     "born_last": dates.before_born,
 }
@@ -100,11 +101,12 @@ def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hi
 
 def _is_private(page: Page, hit: Hit, claims: set[int]) -> bool:
     speaks_for_user = page.turn.role in ("user", "tool")
-    if not speaks_for_user and hit.label == "private_person" and page.in_code(hit.start):
-        return False  # sample data; a name that came from the user is spread here from there
-    if not is_harmless(page.text[hit.start : hit.end], hit.label):
+    value = page.text[hit.start : hit.end]
+    if not speaks_for_user and page.in_code(hit.start) and is_sample(value, hit.label):
+        return False  # if it came from the user after all, it is spread here from there
+    if not is_harmless(value, hit.label):
         return True
-    claimed = hit.label in ("private_phone", "account_number") or not claims.isdisjoint(
+    claimed = hit.label in ("private_phone", "account_number", "other_pii") or not claims.isdisjoint(
         (hit.start // 32 - 1, hit.start // 32)
     )
     return speaks_for_user and claimed and not page.in_code(hit.start)

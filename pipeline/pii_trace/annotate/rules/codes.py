@@ -37,7 +37,7 @@ CODE = re.compile(
 )
 NOT_A_CODE = re.compile(
     r"(?:19|20)\d\d(?:[-/.]\d\d?[-/.]\d\d?(?:t.*)?|[-/](?:19|20)?\d\d)|\d\d?[-/.]\d\d?[-/.](?:19|20)?\d\d|\d\d?/(?:20)?\d\d"
-    r"|\d{1,6}\.\d\d?|\d\d?:\d\d(?::\d\d)?(?: [ap]m)?|\d{1,3}(?:[., ]000)+|\d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km)|\d{1,3}-[a-z]{3,}.*"
+    r"|\d{1,6}\.\d\d?|\d{1,3}\.\d{5,}|\d\d?:\d\d(?::\d\d)?(?: [ap]m)?|\d{1,3}(?:[., ]000)+|\d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km)|\d{1,3}-[a-z]{3,}.*"
     r"|[a-z]{3,}[-_]?\d{1,2}|[a-z_]+\.[a-z_0-9.]+|(?:sha|aes|rsa|utf|iso|rfc|base|u?int|float)-?\d+"
 )
 MONEY_BEFORE = re.compile(r"[$€£¥₩₹] ?\Z|\d[,.]\Z")
@@ -97,9 +97,11 @@ def _fits(page: Page, slot: Slot, code: re.Match[str], adjacent: bool) -> bool:
     if not digits:  # booking codes can be all capitals
         could_be = slot.kind in ("number", "reference") and (adjacent or slot.asked) and 5 <= len(small) <= 8
         return could_be and code[0].isupper() and code[0].isalpha() and not zipf(small, page.language)
+    if slot.kind == "reference" and small.endswith("000"):
+        return False
     if slot.kind in ("pin", "ending") and digits < size and not adjacent:
         return False
-    if not adjacent and (YEAR.fullmatch(small) or digits < 3 and not code[0].isupper()):
+    if not adjacent and (YEAR.fullmatch(small) or (digits < 3 and not code[0].isupper())):
         return False
     return is_code(page, code, slot.quoted)
 
@@ -111,4 +113,4 @@ def is_code(page: Page, code: re.Match[str], quoted: bool = False) -> bool:
         MONEY_BEFORE.search(page.text, before, code.start()) or AMOUNT_AFTER.match(page.text, code.end())
     ):
         return False
-    return not NOT_A_CODE.fullmatch(code[0].lower()) or code[0].isupper() and code[0].isalnum() and len(code[0]) > 5
+    return not NOT_A_CODE.fullmatch(code[0].lower()) or (code[0].isupper() and code[0].isalnum() and len(code[0]) > 5)

@@ -15,8 +15,12 @@ from pii_trace.annotate.rules.vocabulary import UNSPACED, vocabulary
 EVERYDAY = {"lead", "kin", "title", "heading", "role", "reference", "honorific", "born_last"}
 # These name fields, and so are also written as one word: "firstname", "apiKey".
 FIELD_NAMES = {"name", "phone", "email", "ip", "birth", "address", "postcode", "number", "ending", "device"}
-FIELD_NAMES |= {"handle", "password", "pin", "token"}
-CUES = EVERYDAY | FIELD_NAMES | {"intro", "asks_name", "site", "place", "street_first", "street_last", "street_suffix"}
+FIELD_NAMES |= {"handle", "password", "passphrase", "pin", "token"}
+CUES = (
+    EVERYDAY
+    | FIELD_NAMES
+    | {"intro", "asks_name", "site", "place", "street_first", "street_last", "street_suffix", "flat"}
+)
 
 PUNCTUATION = string.punctuation + string.whitespace + "«»“”„¿¡·•、。「」【】،؛؟।״°"
 TO_SPACES = str.maketrans(PUNCTUATION, " " * len(PUNCTUATION))

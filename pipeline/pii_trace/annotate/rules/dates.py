@@ -24,7 +24,7 @@ ENDS_WITH_DATE = regex.compile(rf"(?r)(?:{IN_FIGURES}|{YEAR}[年년]) ?")
 
 
 def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
-    match = date_pattern(page.language).search(page.text, slot.start, slot.end)
+    match = date_pattern(page.language).search(page.text, slot.start, slot.end if slot.labelled else slot.end + 32)
     if match and (slot.asked or match.start() - slot.start <= 40):
         yield Hit(*match.span(), "private_date")
     elif (slot.labelled or slot.asked) and (match := WITHOUT_SEPARATORS.match(page.text, slot.start, slot.end)):

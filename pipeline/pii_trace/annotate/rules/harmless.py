@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import cache
 
 from pii_trace.annotate.rules.network import is_personal_url
 from pii_trace.annotate.rules.secrets import is_blank
@@ -37,27 +38,44 @@ def is_harmless(text: str, label: Label) -> bool:
         case "private_phone":
             return bool(FICTION_PHONE.fullmatch(digits)) or _is_made_up(digits)
         case "account_number" | "other_pii":
-            return (
-                re.sub(r"\W", "", value) in listed("stock_numbers")
-                or _is_made_up(digits)
-                and len(digits) * 2 > len(value)
+            return re.sub(r"\W", "", value) in listed("stock_numbers") or (
+                _is_made_up(digits) and len(digits) * 2 > len(value)
             )
         case "secret":
             return is_blank(value) or value in listed("stock_secrets") or value.endswith(("example", "examplekey"))
         case "private_person":
-            return _is_stock_name(value) or value in listed("famous")
+            return _is_stock_name(value) or _is_famous(value)
         case "private_address":
             return bool(STOCK_ADDRESS.match(value))
     return False
 
 
+def is_sample(value: str, label: Label) -> bool:
+    """Whether a folded value is of the sort that an assistant makes up for its code."""
+    if label == "private_email":
+        return bool(RESERVED_HOST.search(value.rpartition("@")[2]))
+    return label in ("private_person", "private_date") or (label == "secret" and len(value) < 16)
+
+
 def is_public_site(url: str) -> bool:
     """Whether a folded URL is on a reserved, a well-known or a government's site, and shows no sign of a person."""
-    host = re.split(r"[/?:]", url.rpartition("://")[2])[0]
+    host = re.split(r"[/?:]", url.rpartition("://")[2].rpartition("@")[2])[0]
     names = host.split(".")
     known = any(".".join(names[cut:]) in listed("public_sites") for cut in range(len(names)))
     stock = RESERVED_HOST.search(host) or names[-1] in ("gov", "edu", *listed("file_types"))
-    return bool(known or stock or host in ("127.0.0.1", "0.0.0.0")) and not is_personal_url(url)
+    technical = names[0] in ("api", "docs", "developer", "cdn") or len(names) == 1
+    return bool(known or stock or technical or host in ("127.0.0.1", "0.0.0.0")) and not is_personal_url(url)
+
+
+def _is_famous(name: str) -> bool:
+    """Cyrillic and Greek names may be inflected."""
+    return name in listed("famous") or ("\u0370" <= name < "\u0530" and bool(_inflected_famous().fullmatch(name)))
+
+
+@cache
+def _inflected_famous() -> re.Pattern[str]:
+    names = (name.split() for name in listed("famous") if "\u0370" <= name < "\u0530")
+    return re.compile("|".join(" ".join(rf"{word.rstrip('аяиоσ')}\w{{0,2}}" for word in name) for name in names))
 
 
 def _is_stock_name(value: str) -> bool:

@@ -5,7 +5,9 @@ from typing import Literal
 
 from pii_trace.annotate.rules.vocabulary import listed, vocabulary
 from pii_trace.forms import fold
+from pii_trace.forms.inflection import CASES
 from pii_trace.forms.lexicon import names
+from pii_trace.forms.spellings import keys_of
 
 # On the Zipf scale, 3 is once in a million words and 5 is once in ten thousand.
 RARE, EVERYDAY = 3.0, 5.0
@@ -19,6 +21,13 @@ def zipf(word: str, language: str) -> float:
 
 def is_given_name(word: str) -> bool:
     return word in _names("given") and word not in listed("not_names")
+
+
+def is_given_in_any_case(word: str, language: str) -> bool:
+    """Also "Agnieszki" and "Сергею"."""
+    return is_given_name(word) or (
+        language in CASES and len(word) > 3 and any(map(is_given_name, keys_of(word, language)))
+    )
 
 
 def is_listed_name(word: str) -> bool:
@@ -51,4 +60,4 @@ def _frequencies(language: str) -> dict[str, float]:
 @cache
 def _names(part: Literal["given", "surnames"]) -> frozenset[str]:
     """Of all languages at once: people of every origin turn up in each."""
-    return frozenset(name for language in (*vocabulary(), *FURTHER) for name in getattr(names(language), part))
+    return listed(part).union(*(getattr(names(language), part) for language in (*vocabulary(), *FURTHER)))

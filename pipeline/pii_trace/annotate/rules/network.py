@@ -23,6 +23,7 @@ SPOKEN_DOMAIN = re.compile(r" at [a-z0-9-]{2,30}+(?: dot [a-z]{2,12}+){1,3}\b")
 SPOKEN_MAILBOX = regex.compile(r"(?r)[a-z0-9._]{1,30}(?: (?:dot|underscore|dash) [a-z0-9]{1,30}){0,3}")
 HANDLE = re.compile(r"@(?<![a-z0-9_/.@].)([a-z_][a-z0-9_.]{1,29}[a-z0-9_])(?![a-z0-9_(/-]|\.[a-z])")
 USERNAME = re.compile(r"[\"'`@]?([a-z0-9][a-z0-9_.-]{1,38}[a-z0-9_](?:#\d{4})?)(?![a-z0-9_@(\[])")
+CLAUSE_END = re.compile(r" ?(?:[^\w\s/]|\n|$)| (?:and|und|et|y|e|и) |[^ -~]")
 HOME = re.compile(r"[/\\](?:Users|home)[/\\]{1,2}([^\W\d][\w.-]{1,31})")
 IPV4 = re.compile(r"\d(?<![a-z0-9.].)(?<!version .)\d{0,2}+(?:\.\d{1,3}+){3}(?![a-z0-9]|\.\d)")
 HEX_GROUPS = re.compile(r"(?<![a-z0-9:])(?:[0-9a-f]{0,4}+:){2,7}+[0-9a-f]{1,4}+(?![a-z0-9]|:[0-9a-f])")
@@ -77,11 +78,18 @@ def is_personal_url(url: str) -> bool:
 
 def read_handle(page: Page, slot: Slot) -> Iterator[Hit]:
     start = slot.start if slot.labelled else skip_fillers(page, slot.start)
-    if match := USERNAME.match(page.text, start):
-        bare_code = not slot.quoted and (page.in_code(start) or "=" in page.text[max(0, start - 2) : start])
-        stated = slot.labelled or slot.asked or page.text[slot.start : start].strip() or not match[1].isalpha()
-        if stated and not bare_code and is_own_handle(match[1], page.language):
-            yield Hit(*match.span(1), "private_person")
+    match = USERNAME.match(page.text, start)
+    if not match or not is_own_handle(match[1], page.language):
+        return
+    if not slot.quoted and (page.in_code(start) or page.text.endswith("= ", 0, start)):
+        return  # a variable
+    if match[1].isalpha() and not slot.quoted:  # a bare word must be all that is said
+        announced = slot.labelled or slot.asked or page.text[slot.start : start].strip()
+        if page.text.endswith("user", 0, slot.start) or page.text.endswith("user: ", 0, slot.start):
+            return  # "the user is ...", or a line of a transcript
+        if not announced or match[1].endswith(("ed", "ing", "ble")) or not CLAUSE_END.match(page.text, match.end()):
+            return
+    yield Hit(*match.span(1), "private_person")
 
 
 def read_site(page: Page, slot: Slot) -> Iterator[Hit]:
@@ -99,6 +107,9 @@ def read_coordinates(page: Page, slot: Slot) -> Iterator[Hit]:
 def _emails(page: Page) -> Iterator[Hit]:
     text = page.text
     for at in AT.finditer(text):
+        if IPV4.match(text, at.end()) and (login := MAILBOX.match(text, max(0, at.start() - 64), at.start())):
+            if is_own_handle(login[0], page.language):
+                yield Hit(*login.span(), "private_person")
         domain = DOMAIN.match(text, at.end())
         mailbox = domain and MAILBOX.match(text, max(0, at.start() - 64), at.start())
         if domain and mailbox and domain[0].rpartition(".")[2] not in listed("file_types"):
@@ -129,7 +140,7 @@ def is_own_handle(handle: str, language: str) -> bool:
         return False
     numbered = bool(re.search(r"\d\d", handle))
     return numbered or any(
-        is_given_name(part) and could_be_name(part, language) or not zipf(part, language) for part in parts
+        (is_given_name(part) and could_be_name(part, language)) or not zipf(part, language) for part in parts
     )
 
 

@@ -54,13 +54,16 @@ class Page:
         source, edits = self.turn.text, self.folded.edits
         if not edits and source.isascii():
             return source
-        aligned, cursor = [], 0
+        aligned: list[str] = []
+        cursor = 0
         for edit in edits:
             capital = unescape(source[edit.source_start : edit.source_end])[:1].isupper()
             aligned += source[cursor : edit.source_start], ("A" if capital else "a") * (edit.end - edit.start)
             cursor = edit.source_end
-        pieces, cursor = [], 0
-        for match in CAPITALS.finditer("".join([*aligned, source[cursor:]])):
+        aligned.append(source[cursor:])
+        pieces: list[str] = []
+        cursor = 0
+        for match in CAPITALS.finditer("".join(aligned)):
             small = self.text[match.start() : match.end()]
             pieces += self.text[cursor : match.start()], small.upper()[: len(small)]
             cursor = match.end()

@@ -9,8 +9,8 @@ from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.words import any_of, entries, tables
 
 PHONE = re.compile(
-    r"[+(\d](?<![A-Za-z0-9_+].)(?<!\d[.,/:-].)(?!(?<=\()[^()]{0,6}+[^()])(?:(?<=\d)|[+ ]?\(?\d)(?:(?:[ ./-]|\) ?-?| ?\(| - )?\d){6,16}+"
-    r"(?:,? ?(?:x|ext\.?|extension) ?\d{1,6})?(?![A-Za-z0-9_]|[.,:]\d)"
+    r"[+(\d](?<![A-Za-z0-9_+].)(?<!\d[./:-].)(?!(?<=\()[^()]{0,6}+[^()])(?:(?<=\d)|[+ ]?\(?\d)(?:(?:[ ./-]|\) ?-?| ?\(| - )?\d){6,16}+"
+    r"(?:,? ?(?:x|ext\.?|extension) ?\d{1,6})?(?![A-Za-z0-9_]|[.:]\d)"
 )
 NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}([.-])\d{3}\1)\d{4}(?:\D.*)?")
 DATE_OR_AMOUNT = re.compile(
@@ -30,12 +30,13 @@ def is_phone(text: str, language: str) -> bool:
     if NORTH_AMERICAN.fullmatch(text):
         return True
     international = "+" in text[:2]
-    if DATE_OR_AMOUNT.fullmatch(text) and not international or not 9 <= sum(map(str.isdigit, text)) <= 21:
+    if (DATE_OR_AMOUNT.fullmatch(text) and not international) or not 9 <= sum(map(str.isdigit, text)) <= 21:
         return False
     # A national number without its leading zero looks like any other number, unless it is a mobile one.
-    trunk = text.lstrip("(").startswith("0") or text[0] == "(" or text[0] == "8" and language == "ru"
+    trunk = text.lstrip("(").startswith("0") or text[0] == "(" or (text[0] == "8" and language == "ru")
     if not (international or trunk or language in ("zh", "hi") or not text.isdigit()) or text.endswith("000"):
         return False
+    dialled = bool(re.fullmatch(r"\d{2,4} \d{6,8}|\d{2,3} \d{3} \d\d \d\d", text))  # no amount is grouped like this
     for region in [None] if international else tables("numbers").get(language, {}).get("regions", "").split():
         try:
             number = phonenumbers.parse(text, region)
@@ -44,7 +45,11 @@ def is_phone(text: str, language: str) -> bool:
         if international:
             return phonenumbers.is_possible_number(number)
         if phonenumbers.is_valid_number(number) and (
-            trunk or language != "en" and phonenumbers.number_type(number) == phonenumbers.PhoneNumberType.MOBILE
+            trunk
+            or (
+                language != "en"
+                and (dialled or phonenumbers.number_type(number) == phonenumbers.PhoneNumberType.MOBILE)
+            )
         ):
             return True
     return False

@@ -23,6 +23,11 @@ URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/]{3,128})@[a-z0-9]")
 VALUE = re.compile(
     r"(?:[Bb]earer |Basic |[Tt]oken )?(?:([\"'`“«「])([^\n\"'`”»」]{3,200}+)[\"'`”»」]|([!-~\u00c0-\u052f]{3,}+))"
 )
+# "the password for my router is ..."
+ASIDE = re.compile(
+    r" (?:for|to|of|on|fur|pour|de|do|da|para|per|voor|от|для|к) [^\n:]{2,60}?(?: (?:is|ist|est|es|e) |: ?)"
+)
+SEVERAL_WORDS = re.compile(r"[\"'`]?([a-z]{3,12}+(?: (?!and\b|but\b)[a-z]{3,12}+){2,23})")
 CODE_OR_BLANK = re.compile(
     r"^[$<{%\[(]\W?[a-z_ ]+(?:\W|$)|^[a-z_.]+[(\[]|^[a-z_]+(?:\.[a-z_]+)+$|^(.)\1+$|x{5}|\*{3}|\.\.\.|://|^\.?/|^\W+$"
 )
@@ -53,8 +58,20 @@ def read_secret(page: Page, slot: Slot) -> Iterator[Hit]:
     else:
         return
     stated = slot.labelled or bool(page.text[slot.start : start].strip())
+    if not stated and not slot.asked and (aside := ASIDE.match(page.text, slot.start, slot.end)):
+        yield from read_secret(page, slot._replace(start=aside.end(), asked=True))
     if _is_secret(page, slot, page.cased[start:end], stated, quoted or slot.quoted):
         yield Hit(start, end, "secret")
+
+
+def read_passphrase(page: Page, slot: Slot) -> Iterator[Hit]:
+    yield from read_secret(page, slot)
+    start = slot.start if slot.labelled else skip_fillers(page, slot.start)
+    stated = slot.labelled or page.text[slot.start : start].strip()
+    phrase = SEVERAL_WORDS.match(page.text, start)
+    # Unlike a sentence, it has no small words to hold it together.
+    if stated and phrase and max(zipf(word, page.language) for word in phrase[1].split()) < 5.9:
+        yield Hit(*phrase.span(1), "secret")
 
 
 def is_blank(value: str) -> bool:
@@ -65,12 +82,12 @@ def is_blank(value: str) -> bool:
 
 def _is_secret(page: Page, slot: Slot, value: str, stated: bool, quoted: bool) -> bool:
     small = value.lower()
-    if len(value) < (12 if slot.kind == "token" else 4) or is_blank(small):
+    if len(value) < (12 if slot.kind == "token" else 4) or is_blank(small) or value[0] == "_":
         return False
     has_digit = any(map(str.isdigit, value))
     if slot.kind == "token":
         jumbled = len(re.findall(r"[a-z][A-Z]|[A-Z]{2}[a-z]", value)) * 5 > len(value)
-        return " " not in value and (jumbled or has_digit and len(re.findall(r"\d+|[A-Za-z]+", value)) > 2)
+        return " " not in value and (jumbled or (has_digit and len(re.findall(r"\d+|[A-Za-z]+", value)) > 2))
     if re.fullmatch(r"\d{1,3}-[\w-]+|(?:sha|aes|md|argon|base|utf)-?\d+\w*", small):
         return False
     if has_digit or re.search(r"[!@#$%^&*+]\w|\w[@#$%^&*+]", value):

@@ -13,13 +13,13 @@ HAN = regex.compile(r"\p{Han}{1,4}")
 JAPANESE = regex.compile(
     r"[\p{Han}ヶ]{1,5}(?: ?[\p{Han}]{1,3}| \p{Hiragana}{2,4}\b)?|[\p{Katakana}ー]{2,10}(?:[ ・][\p{Katakana}ー]{2,10})?"
 )
-NAME_RUN = regex.compile(r"[\p{Han}\p{Katakana}ヶー·・]+(?: \p{Han}{1,3}\b)?|\p{Thai}+(?: \p{Thai}+)?")
-THAI_TITLE = regex.compile("คุณ|นางสาว|นาย|นาง|พี่|น้อง")
 HANGUL = regex.compile(r"\p{Hangul}{2,12}")
-THAI = regex.compile(r"(?:(?!ครับ|ค่ะ|คะ|นะ|อายุ|เบอร์|อยู่|และ|เป็น)\p{Thai}){2,20}")
+THAI = regex.compile(r"(?:(?!ครับ|ค่ะ|คะ|นะ|อายุ|เบอร์|อยู่|และ|เป็น|อยาก|ต้องการ|ช่วย|ไม่|เลข|ที่|ว่า|ได้)\p{Thai}){2,20}")
 BEFORE_HONORIFIC = regex.compile(
-    r"(?r)(?<![\p{Han}\p{Hangul}]{9})([\p{Han}ヶ]{1,6}(?: \p{Han}{1,3})?|\p{Hangul}{2,6}) ?"
+    r"(?r)(?<![\p{Han}\p{Hangul}]{9})([\p{Han}ヶ]{1,6}(?: \p{Han}{1,3})?|\p{Hangul}{1,6}) ?"
 )
+KATAKANA_BEFORE = regex.compile(r"(?r)[\p{Katakana}ー・]{2,20}")
+JAPANESE_PLACE = tuple("県市区町村郡駅線寺社店屋")
 KOREAN_ENDING = regex.compile(
     r"(?:입니다|이고|이며|이에요|예요|이라고|라고|인데|이야|님|씨|에게|한테|께|[은는이가을를의와과도]$|$)"
 )
@@ -32,14 +32,15 @@ def name_at(page: Page, slot: Slot, position: int) -> int | None:
         name = korean_name(word[0], stated and (slot.labelled or slot.kind == "intro"))
         return position + len(name) if name else None
     if word := THAI.match(text, position):
-        if not (stated and not slot.asked or slot.labelled and slot.kind == "heading" or is_given_name(word[0])):
+        if not ((stated and not slot.asked) or (slot.labelled and slot.kind == "heading") or is_given_name(word[0])):
             return None
         family = THAI.match(text, word.end() + 1) if text.startswith(" ", word.end()) else None
         return (family if family and (slot.labelled or len(family[0]) > 5) else word).end()
     if page.language == "ja":
         word = JAPANESE.match(text, position)
-        sure = slot.kind == "intro" or slot.kind == "name" and slot.labelled
-        return word.end() if word and (sure or is_japanese_name(word[0])) else None
+        sure = slot.kind == "intro" or (slot.kind == "name" and slot.labelled)
+        short = word and slot.kind == "kin" and len(word[0]) <= 3 and zipf(word[0], "ja") < 4.2
+        return word.end() if word and (sure or short or is_japanese_name(word[0])) else None
     if word := HAN.match(text, position):
         name = chinese_name(word[0], stated and not slot.asked)
         return position + len(name) if name else None
@@ -50,95 +51,75 @@ def before_honorific(page: Page, cue: Cue) -> Iterator[Hit]:
     """As in 田中さん, 王先生 and 김민지 님."""
     match = BEFORE_HONORIFIC.match(page.text, max(0, cue.start - 24), cue.start)
     if not match:
+        if page.language == "ja" and (name := kana_name_before(page.text, cue.start)):
+            yield Hit(cue.start - len(name), cue.start, "private_person")
         return
     word, end = match[1], match.end(1)
     if HANGUL.match(word):
-        names = [word] if korean_name(word) == word else []
+        by_family = word in listed("korean_family") and page.text.startswith(("씨", "과장", "부장", "팀장"), cue.start)
+        by_given = len(word) == 2 and page.text.startswith(("씨", "님"), cue.start) and is_korean_given(word)
+        names = [word] if korean_name(word) == word or by_family or by_given else []
     elif page.language == "ja":
-        introduced = page.text.startswith("と", cue.start)
+        rare = 1 < len(word) <= 4 and zipf(word, "ja") < RARE + 0.5 and zipf(word[-2:], "ja") < RARE + 0.5
+        introduced = page.text.startswith("と", cue.start) or (rare and not word.endswith(JAPANESE_PLACE))
         names = [word] if introduced else [word[cut:] for cut in range(len(word)) if is_japanese_name(word[cut:])]
     else:
         # A family name alone is also the last character of many words, so it must not end one.
-        names = [word[-size:] for size in (3, 2) if chinese_name(word[-size:]) == word[-size:]]
+        names = [word[-size:] for size in (4, 3, 2) if chinese_name(word[-size:]) == word[-size:]]
         if not names and word[-1] in listed("chinese_family") and (len(word) == 1 or not zipf(word[-2:], "zh")):
             names = [word[-1]]
     if names:
         yield Hit(end - len(names[0]), end, "private_person")
 
 
-def names_in(page: Page, start: int, end: int, tidy: bool) -> Iterator[Hit]:
-    """The Chinese, Japanese or Thai names in a stretch that a model has marked. If `tidy`, it holds nothing else."""
-    for run in NAME_RUN.finditer(page.text, start, end):
-        word, alone = run[0], tidy and end - start <= len(run[0]) + 3
-        if THAI.match(word):
-            stated = Slot("intro" if tidy and end - start < 32 else "lead", start, end)
-            title = THAI_TITLE.match(word)
-            first = run.start() + (title.end() if title else 0)
-            if last := name_at(page, stated, first):
-                yield Hit(first, last, "private_person")
-        elif "·" in word or "・" in word:
-            if alone and len(word) <= 14:
-                yield Hit(*run.span(), "private_person")
-        elif page.language == "ja":
-            word = word.removesuffix("様")
-            if is_japanese_name(word) or alone and 2 <= len(word) <= 8 and not is_compound(word, "ja"):
-                yield Hit(run.start(), run.start() + len(word), "private_person")
-        else:
-            yield from _chinese_names(page, *run.span(), alone)
-
-
-def _chinese_names(page: Page, start: int, end: int, alone: bool) -> Iterator[Hit]:
-    text, position = page.text, start
-    while position < end - 1:
-        inside_word = position > start and zipf(text[position - 1 : position + 1], "zh") > RARE
-        run = HAN.match(text, position)
-        name = chinese_name(run[0]) if run and not inside_word else None
-        if not name and position == start and alone and end - start <= 3 and text[start] in "小老阿":
-            name = text[start:end] if zipf(text[start:end], "zh") < 4 else None
-        if name and (position == start or len(name) > 2):
-            yield Hit(position, position + len(name), "private_person")
-        position += len(name or " ")
-
-
-def is_compound(word: str, language: str) -> bool:
-    """Whether it is an ordinary word, or two of them."""
-    halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))
-    return zipf(word, language) > 4 or any(
-        zipf(first, language) > 4 and zipf(last, language) > 4 for first, last in halves
-    )
-
-
 def korean_name(word: str, stated: bool = False) -> str | None:
     """The name at the start of a word: a family name, then two of the syllables that given names are made of."""
-    family = 2 if word[:2] in listed("korean_family") else 1
+    family = 2 if word[:2] in listed("korean_family") and len(word) > 3 else 1
     for size in (family + 2, family + 1):
         name = word[:size]
         if len(name) < size or not KOREAN_ENDING.match(word, size) or name in listed("not_names"):
             continue
         known = name[:family] in listed("korean_family")
         usual = all(syllable in listed("korean_given") for syllable in name[family:])
-        if stated and (known or usual) or known and usual and size > 2 and zipf(name, "ko") < RARE + 0.5:
+        if (stated and (known or usual)) or (known and usual and size > 2 and zipf(name, "ko") < 4.2):
             return name
     return None
 
 
+def is_korean_given(word: str) -> bool:
+    return is_given_name(word) or (
+        all(syllable in listed("korean_given") for syllable in word) and zipf(word, "ko") < 3.7
+    )
+
+
 def chinese_name(run: str, stated: bool = False) -> str | None:
-    """The name at the start of a run of characters."""
+    """The name at the start of a run of characters. Unless it is `stated` to be one, all its characters must be usual."""
     family = 2 if run[:2] in listed("chinese_family") else 1
     if run[:family] not in listed("chinese_family") and not (stated and is_family_name(run[0])):
         return None
     name = run[:family]
     for character in run[family : family + 2]:
-        if character in listed("chinese_function"):
+        usual = character in listed("chinese_given")
+        if character in listed("chinese_function") or not (usual or stated):
             break
+        following = run[len(name) : len(name) + 2]
+        if len(name) > family and len(following) == 2 and zipf(following, "zh") > (4.8 if usual else 4):
+            break  # it opens the next word
         name += character
-    if len(name) == family + 2 and len(run) > len(name) and zipf(run[len(name) - 1 : len(name) + 1], "zh") > 4:
-        name = name[:-1]  # its last character opens the next word
     if stated:
         return name
-    return name if len(name) > 1 and max(zipf(name, "zh"), zipf(name[:2], "zh")) < RARE + 0.5 else None
+    return name if len(name) > family and max(zipf(name, "zh"), zipf(name[:2], "zh")) < RARE + 0.7 else None
 
 
 def is_japanese_name(word: str) -> bool:
     family = listed("japanese_family")
-    return word in family or is_given_name(word) or any(word[:size] in family for size in (2, 3)) and len(word) <= 7
+    if word not in family and word.endswith(JAPANESE_PLACE):
+        return False
+    return word in family or is_given_name(word) or (any(word[:size] in family for size in (2, 3)) and len(word) <= 7)
+
+
+def kana_name_before(text: str, end: int) -> str | None:
+    """Katakana shows where a name starts. Hiragana does not, so there the name must be a listed one."""
+    if foreign := KATAKANA_BEFORE.match(text, max(0, end - 20), end):
+        return foreign[0] if zipf(foreign[0], "ja") < 4.2 and foreign[0] not in listed("famous") else None
+    return next((text[end - size : end] for size in (3, 2) if text[end - size : end] in listed("kana_given")), None)

@@ -1,5 +1,6 @@
 """The cue words of each language, read from words/, and the shared lists in lists.toml."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,8 @@ from pii_trace.forms.folding import fold_word
 FOLDER = Path(__file__).parent
 # Thai, kana, Han and Hangul: words run on, or take particles, with no space between.
 UNSPACED = "\u0e00-\u0e7f\u3005-\u3007\u3012\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+LABELLING = {"name", "role", "heading", "lead", "title", "phone", "email", "address", "postcode", "number", "reference"}
+LABELLING |= {"device", "handle", "password", "pin", "birth"}
 
 
 @cache
@@ -23,9 +26,21 @@ def words(kind: str, language: str) -> frozenset[str]:
     return frozenset(word for code in ("en", language) for word in vocabulary().get(code, {}).get(kind, ()))
 
 
+def is_label(word: str, language: str) -> bool:
+    """Whether a word names a field or addresses a person, and so is not a name itself."""
+    return bool(_labels(language).fullmatch(word))
+
+
 @cache
 def listed(name: str) -> frozenset[str]:
     return frozenset(_lists()[name])
+
+
+@cache
+def _labels(language: str) -> re.Pattern[str]:
+    phrases = sorted({phrase for kind in LABELLING for phrase in words(kind, language)})
+    phrases += sorted({word for phrase in words("kin", language) for word in phrase.split() if len(word) > 2})
+    return re.compile("|".join(re.escape(phrase).replace(r"\*", r"\w{0,8}") for phrase in phrases))
 
 
 @cache
