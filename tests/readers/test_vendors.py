@@ -110,7 +110,7 @@ def test_all_roles_keeps_system_prompts_calls_and_results_in_order():
         "system": 2,
         "tool": 4,
         "reasoning": 2,
-        "image_or_file": 1,
+        "not_text": 1,
     }
 
 

@@ -97,7 +97,7 @@ def _part(role: str, block: Any) -> Message | None:
     if kind in TOOL_RESULTS:
         result = next((block[key] for key in ("content", "response", "output") if block.get(key) is not None), None)
         return _text_of("tool", result if _is_blocks(result) else as_text(result))
-    return Message("image_or_file")
+    return Message("not_text")
 
 
 def _text_of(role: str, content: Any) -> Message:

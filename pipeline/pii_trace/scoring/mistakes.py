@@ -1,6 +1,5 @@
 """A detector's worst mistakes, in context. These quote the gold, so they go on the page and nowhere else."""
 
-import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -50,7 +49,10 @@ def _worst(
                 weight, wrong, mentions = max(faults, key=lambda fault: fault[0])
                 yield weight, _mistake(conversation, wrong, len(mentions), coverage)
 
-    return [mistake for _, mistake in heapq.nlargest(MOST_SHOWN, candidates(), key=lambda pair: pair[0])]
+    by_value: dict[str, Mistake] = {}
+    for _, mistake in sorted(candidates(), key=lambda pair: pair[0], reverse=True):
+        by_value.setdefault("".join(text for _, text in mistake.pieces).casefold(), mistake)
+    return list(by_value.values())[:MOST_SHOWN]
 
 
 def _mistake(conversation: Conversation, wrong: list[Span], mentions: int, coverage: Coverage) -> Mistake:

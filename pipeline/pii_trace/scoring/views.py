@@ -71,7 +71,7 @@ def to_table(evaluation: Evaluation, width: int) -> Table:
     """Where the terminal is narrow, the main figures have their intervals below them, and the others have none."""
     results = evaluation.results
     table = Table(title=f"{evaluation.gold}: {html.counted(evaluation.conversations, 'conversation')}")
-    table.add_column(overflow="fold")
+    table.add_column(no_wrap=28 + 10 * len(results) <= width, overflow="fold")
     for result in results:
         table.add_column(result.name, justify="right", overflow="fold")
     gap = " " if 28 + 16 * len(results) <= width else "\n"
