@@ -129,9 +129,9 @@ def test_a_kill_at_any_step_never_shows_half_a_release(tmp_path, moves):
     before = release_bytes(runs[0].root)
     for run in runs:
         put_shard(run, unrelated(10, start=10), shard=1)
-    process = get_context("fork").Process(target=write_until_killed, args=(runs[0], moves))
+    process = get_context("fork").Process(target=write_until_killed, args=(runs[0], moves), daemon=True)
     process.start()
-    process.join()
+    process.join(60)
 
     assert process.exitcode == -signal.SIGKILL
     assert not runs[0].release.exists() or release_bytes(runs[0].root) == before

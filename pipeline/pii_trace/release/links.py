@@ -49,11 +49,12 @@ def pack(links: Sequence[int]) -> bytes:
 def find_ties(packed: Sequence[bytes]) -> Ties:
     head = 8 * (BANDS + 2)
     rows = np.flatnonzero([len(links) >= head for links in packed])
-    heads = np.frombuffer(b"".join(packed[row][:head] for row in rows), np.uint64).reshape(-1, BANDS + 2)
+    whole = [links for links in packed if len(links) >= head]
+    heads = np.frombuffer(b"".join(links[:head] for links in whole), np.uint64).reshape(-1, BANDS + 2)
     sketches, chats, templates = heads[:, :BANDS], heads[:, BANDS], heads[:, BANDS + 1]
 
-    identifiers = np.frombuffer(b"".join(packed[row][head:] for row in rows), np.uint64)
-    owners = rows.repeat(np.array([(len(packed[row]) - head) // 8 for row in rows], np.intp))
+    identifiers = np.frombuffer(b"".join(links[head:] for links in whole), np.uint64)
+    owners = rows.repeat(np.array([(len(links) - head) // 8 for links in whole], np.intp))
     alike = _sharing(identifiers, owners)
     for clusters in cluster(sketches, SIMILARITIES):
         alike += _sharing(clusters, rows)

@@ -1,6 +1,7 @@
 import base64
 import json
 from copy import deepcopy
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -194,6 +195,13 @@ def test_encoded_identifiers_and_files_are_masked_whole():
     harmless = encode(b"Nothing to see in this one.")
     text = f"{encode(encode(f'Write to {EMAIL} today'.encode()).encode())} {encode(b'%PDF-1.7' + bytes(99))} {harmless}"
     assert sent(Gate(detector=finding(private_email=[EMAIL])), text) == [f"[EMAIL_1] [OTHER_1] {harmless}"]
+
+
+def test_a_large_embedded_file_is_one_mask():
+    text = "data:application/pdf;base64," + base64.b64encode(b"%PDF-1.7" + Random(0).randbytes(400_000)).decode()
+    gate = people()
+    assert sent(gate, text) == ["data:application/pdf;base64,[OTHER_1]"]
+    assert gate.restore(sent(gate, text)[0]) == text
 
 
 def test_an_embedded_file_gets_the_strictest_action_of_the_policy():
