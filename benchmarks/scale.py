@@ -42,7 +42,7 @@ class Measured:
         )
 
 
-def build(conversations: Iterable[Conversation], annotators: str = "rules") -> Measured:
+def build(conversations: Iterable[Conversation], annotators: str = "rules", again: bool = False) -> Measured:
     with tempfile.TemporaryDirectory() as name:
         folder, characters = Path(name), 0
 
@@ -65,6 +65,13 @@ def build(conversations: Iterable[Conversation], annotators: str = "rules") -> M
                 process.wait(0.2)
         seconds = time.perf_counter() - started
         summary = json.loads((folder / "run" / "summary.json").read_text())
+        if again:
+            # Every task runs again and finds its work done. What remains, but for the release, bounds Prefect's cost.
+            started = time.perf_counter()
+            subprocess.run([COMMAND, *arguments], capture_output=True, check=True)
+            idle = time.perf_counter() - started
+            idle -= json.loads((folder / "run" / "summary.json").read_text())["timings"]["release"]
+            print(f"start-up and all tasks with nothing to do: {idle:.1f} s, {idle / seconds:.1%} of the run")
         return Measured(characters, seconds, sum(cpu.values()) / seconds, peak / 1e6, summary)
 
 
@@ -109,7 +116,7 @@ def small(corpus: Path) -> None:
 
 def growth(corpus: Path) -> None:
     for count in (10_000, 100_000):
-        measured = build(support_chats(corpus, count))
+        measured = build(support_chats(corpus, count), again=True)
         print(f"{count:,} conversations: {measured}\n  {measured.summary['timings']}")
 
 

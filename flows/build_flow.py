@@ -8,7 +8,7 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import as_completed
 
-from pii_trace import known, stages, workers
+from pii_trace import known, llm, stages, workers
 from pii_trace.audit import choose_sample
 from pii_trace.build import build
 from pii_trace.config import load_config
@@ -45,9 +45,13 @@ def build_dataset(folder: str) -> None:
         ]
         results = []
         with display.stage(name, len(shards)) as advance:
-            for future in as_completed(futures):
-                results.append(future.result())
-                advance()
+            try:
+                for future in as_completed(futures):
+                    results.append(future.result())
+                    advance()
+            except KeyboardInterrupt:
+                llm.stop()  # or the task runner would wait for every reply
+                raise
         return results
 
     with display.live:

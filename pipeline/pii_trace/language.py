@@ -27,7 +27,7 @@ def language_of(conversation: Conversation) -> str:
     """The stated language without its region, or else the detected one; "und" when there are no words."""
     if stated := regex.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", (conversation.language or "").lower()):
         return str(stated[1])
-    return text_language("\n".join(turn.text[:SAMPLE_CHARACTERS] for turn in _spoken(conversation.turns)[:8]))
+    return text_language("\n".join(turn.text[:SAMPLE_CHARACTERS] for turn in spoken(conversation.turns)[:8]))
 
 
 def text_language(text: str) -> str:
@@ -46,5 +46,6 @@ def is_structured(turns: Sequence[Turn]) -> bool:
     return any(STRUCTURE.search(turn.text) for turn in turns)
 
 
-def _spoken(turns: Sequence[Turn]) -> Sequence[Turn]:
+def spoken(turns: Sequence[Turn]) -> Sequence[Turn]:
+    """Without system prompts and tool output, which are boilerplate, unless there is nothing else."""
     return [turn for turn in turns if turn.role in ("user", "assistant")] or turns

@@ -1,5 +1,7 @@
 """Bring a finished run's release up to date with its review decisions."""
 
+import time
+
 from pii_trace import known
 from pii_trace.errors import UsageError
 from pii_trace.files import write_bytes
@@ -42,8 +44,9 @@ def refresh_if_behind(run: Run) -> None:
 
 def write_results(run: Run, decisions_version: int, timings: dict[str, float]) -> Summary:
     """Write the release, the summary and the report, and only then note that they are current."""
-    summary = summarize(run).model_copy(update={"timings": timings})
+    started, summary = time.monotonic(), summarize(run)
     summary.splits = write_release(run, summary)
+    summary.timings = timings | {"release": round(time.monotonic() - started, 2)}
     write_bytes(run.root / "summary.json", summary.model_dump_json(indent=2).encode() + b"\n")
     write_report(run, summary)
     write_bytes(run.private / "applied", str(decisions_version).encode())

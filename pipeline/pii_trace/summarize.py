@@ -63,8 +63,8 @@ def _notes(run: Run) -> Iterator[str]:
         yield f"The {config.audited_by} detector audited the sample. --llm MODEL has a language model do that."
     if config.audited_by in config.annotators:
         yield "The auditor is also an annotator, so it tends to miss the same things."
-    if set(config.annotators) == {"rules"}:
-        yield "Rules alone miss most names and addresses in prose. The default annotator, local, looks for them."
+    if set(config.annotators) <= {"rules", "labels"}:
+        yield "No model read the text, and rules miss many names and addresses. The default annotator, local, has one."
     if config.realistic_values:
         yield "Realistic values were drawn. They may belong to strangers, so keep this dataset private."
     if count := len(public_names(run)):

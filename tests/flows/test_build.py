@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import socket
 import subprocess
 import sys
 
@@ -61,7 +62,15 @@ def test_the_default_build_of_the_sample_works_offline(tmp_path):
     assert command("verify", tmp_path / "run" / "release").returncode == 0
 
 
-def test_a_canary_stays_in_the_private_folder(tmp_path):
+@pytest.fixture
+def closed_port():
+    """The URL of a port that this test holds, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+def test_a_canary_stays_in_the_private_folder(tmp_path, closed_port):
     text = f"My email is {CANARY}@post.test."
     good = {"id": CANARY, "turns": [{"role": "user", "text": text}]}
     held = {"id": "h", "turns": [{"role": "user", "text": text + " " + base64.b64encode(text.encode() * 9).decode()}]}
@@ -78,8 +87,8 @@ def test_a_canary_stays_in_the_private_folder(tmp_path):
     (tmp_path / "in.jsonl").write_text("\n".join(lines))
     home, run = tmp_path / "home", tmp_path / "run"
     home.mkdir()
-    # The user's own Prefect settings must not be used. Nothing listens on this port.
-    env = {"HOME": str(home), "TMPDIR": str(home), "PREFECT_API_URL": "http://127.0.0.1:9/api"}
+    # The user's own Prefect settings must not be used.
+    env = {"HOME": str(home), "TMPDIR": str(home), "PREFECT_API_URL": f"{closed_port}/api"}
     result = command("build", tmp_path / "in.jsonl", "--out", run, "--annotators", "rules", env=env)
 
     assert result.returncode == 0, result.stderr
@@ -131,7 +140,7 @@ def test_an_added_input_keeps_earlier_rows_and_decisions_and_is_checked_against_
         ([SAMPLE, "--llm", "gpt"], "'gpt' is no LLM"),
         ([SAMPLE, "--limit", "0"], "limit"),
         ([SAMPLE, "--config", "missing.toml"], "missing.toml"),
-        ([SAMPLE, "--base-url", "http://127.0.0.1:9/v1"], "--llm"),
+        ([SAMPLE, "--max-cost", "5"], "--llm"),
     ],
 )
 def test_bad_usage_gets_one_line_and_leaves_nothing(tmp_path, arguments, message):

@@ -1,26 +1,11 @@
 """The commands. Each imports its work when it runs, so that `--help` stays quick."""
 
 import sys
-from contextlib import suppress
-from importlib import import_module
 
 import typer
 
+from pii_trace.cli import build, convert, detect, evaluate, publish, purge, queue, redact, review, train, verify
 from pii_trace.errors import PiiTraceError, describe_safely
-
-COMMANDS = (
-    "build",
-    "review",
-    "queue",
-    "verify",
-    "publish",
-    "purge",
-    "convert",
-    "detect",
-    "evaluate",
-    "train",
-    "redact",
-)
 
 app = typer.Typer(
     help="Turn exported conversations into a synthetic, span-labelled PII dataset that is safe to publish.",
@@ -29,13 +14,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for name in COMMANDS:
-    with suppress(ModuleNotFoundError):
-        command = getattr(import_module(f"pii_trace.cli.{name}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+app.command()(build.build)
+app.command()(review.review)
+app.add_typer(queue.queue, name="queue")
+app.command()(verify.verify)
+app.command()(publish.publish)
+app.command()(purge.purge)
+app.command()(convert.convert)
+app.command()(detect.detect)
+app.command()(evaluate.evaluate)
+app.command()(train.train)
+app.command()(redact.redact)
 
 
 def main() -> None:

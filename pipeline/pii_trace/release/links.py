@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pii_trace.distinctive import distinctive_key
+from pii_trace.language import spoken
 from pii_trace.records import Conversation, Turn
 from pii_trace.release.sketch import BANDS, cluster, sketch
 from pii_trace.template import fill, make_template
@@ -62,8 +63,7 @@ def find_ties(packed: Sequence[bytes]) -> Ties:
 
 
 def _spoken(turns: Sequence[Turn]) -> str:
-    """System prompts and tool output are boilerplate, which would make unrelated conversations look alike."""
-    return " ".join(turn.text for turn in [turn for turn in turns if turn.role in ("user", "assistant")] or turns)
+    return " ".join(turn.text for turn in spoken(turns))
 
 
 def _sharing(values: NDArray[np.integer], rows: NDArray[np.intp]) -> list[Tie]:
