@@ -56,7 +56,8 @@ def test_of_an_expired_batch_seven_are_kept_and_three_sent_again(server, model, 
 
 
 def test_bad_replies_go_into_the_next_batch(server, model, name, sizes, tmp_path):
-    server.script = first(Act(stop="length"), Act("{"), Act(stop="refusal"), Act(status=500))
+    half_a_character = Act('{"\ud83d', output_tokens=1)
+    server.script = first(Act(stop="length"), half_a_character, Act(stop="refusal"), Act(status=500))
     assert_matched_and_tidy(server, llm_detector(model(name, batch=True))(MAILS), tmp_path)
     assert sum(sizes) == 14
 

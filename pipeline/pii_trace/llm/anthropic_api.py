@@ -9,7 +9,7 @@ from pii_trace.llm.batches import Ticket
 from pii_trace.llm.calls import Failure, Reply, Request, Tokens
 from pii_trace.llm.endpoints import Endpoint
 from pii_trace.llm.settings import ModelSettings
-from pii_trace.llm.wire import fault_of, faults, final_reply, http_client
+from pii_trace.llm.wire import fault_of, faults, final_reply, http_client, well_formed
 
 FAILURES: dict[str, Failure | None] = {
     "end_turn": None,
@@ -95,7 +95,7 @@ def _reply(body: dict[str, Any]) -> Reply:
         for kind in ("input", "output", "cache_read_input", "cache_creation_input")
     )
     return Reply(
-        "".join(block["text"] for block in body["content"] if block["type"] == "text"),
+        well_formed("".join(block["text"] for block in body["content"] if block["type"] == "text")),
         Tokens(fresh + read + written, output, read, written),
         FAILURES.get(body.get("stop_reason", ""), "no reply"),
     )

@@ -22,7 +22,7 @@ class ReplyCache:
         if self.folder is not None:
             path = self.folder / task / key[:2] / key
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode(errors="replace"))
+            path.write_bytes(text.encode())
 
     def has_any(self, task: str) -> bool:
         return task in self._answered or (self.folder is not None and (self.folder / task).exists())

@@ -11,7 +11,7 @@ from pii_trace.llm.batches import QueueFull, Ticket
 from pii_trace.llm.calls import Failure, Fault, Reply, Request, Tokens
 from pii_trace.llm.endpoints import Endpoint
 from pii_trace.llm.settings import ModelSettings
-from pii_trace.llm.wire import fault_of, faults, final_reply, http_client
+from pii_trace.llm.wire import fault_of, faults, final_reply, http_client, well_formed
 
 KEEP_FILES_SECONDS = 7 * 24 * 3600  # the vendor's own clean-up, for a run that is never resumed
 FAILURES: dict[str, Failure | None] = {"stop": None, "eos": None, "length": "truncated", "content_filter": "refusal"}
@@ -118,7 +118,7 @@ def _reply(body: dict[str, Any]) -> Reply:
         cache_read=int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
     )
     failure = "refusal" if message.get("refusal") else FAILURES.get(choice.get("finish_reason"), "no reply")
-    return Reply(str(message.get("content") or ""), tokens, failure)
+    return Reply(well_formed(message.get("content") or ""), tokens, failure)
 
 
 def _batch_reply(response: dict[str, Any] | None) -> Reply | None:

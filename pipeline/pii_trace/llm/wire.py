@@ -85,6 +85,11 @@ def final_reply(fault: Fault) -> Reply | None:
     return Reply(failure="rejected") if fault.kind == "rejected" else None
 
 
+def well_formed(text: str) -> str:
+    """JSON can carry half a surrogate pair, which no file can."""
+    return text.encode(errors="replace").decode()
+
+
 def _message(body: Any) -> str:
     while isinstance(body, dict):
         body = body.get("error") or body.get("message") or body.get("detail")
