@@ -1,6 +1,6 @@
 """The embedded model's fast pass beside stock transformers: throughput, long texts and cost in F1.
 
-python -m benchmarks.model_speed CORPUS [length] [speed] [accuracy] [--characters N]
+python -m benchmarks.model_speed CORPUS {speed,length,accuracy} [--every N] [--cache FOLDER]
 """
 
 import argparse
@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import cycle, islice
-from math import ceil
 from pathlib import Path
 from statistics import mean
 
@@ -19,18 +18,16 @@ import pii_trace  # noqa: F401  # isort: skip  (switches telemetry off)
 import torch
 
 from benchmarks.corpus import load
+from benchmarks.detection import LABELLED, figures, predict
 from pii_trace.detector import privacy_filter
 from pii_trace.detector.download import fetch
 from pii_trace.detector.hardware import best_device, best_dtype
 from pii_trace.detector.tagger import Tagger, as_detector
 from pii_trace.detector.transcript import transcribe
 from pii_trace.records import Conversation
-from pii_trace.scoring.metrics import score
-
-LABELLED = ("tau-airline", "nemotron", "presidio", "privy", "ko-pii", "pl-pii", "tab")
 
 
-def length(corpus: Path, _: int) -> None:
+def length(corpus: Path) -> None:
     started = time.perf_counter()
     tagger = privacy_filter.load()
     tagger.score(["Hello"])
@@ -43,7 +40,7 @@ def length(corpus: Path, _: int) -> None:
         print(f"| {characters:,} | {tokens:,} | {tokens / wall:,.0f} | {tokens / cpu:,.0f} | {peak / 1e9:.1f} |")
 
 
-def speed(corpus: Path, characters: int) -> None:
+def speed(corpus: Path, every: int) -> None:
     folder, device = fetch(privacy_filter.MODEL), best_device()
     stock, fast = (partial(make, folder, device) for make in (privacy_filter.stock_tagger, privacy_filter.fast_tagger))
     settings: dict[str, Callable[[], Tagger]] = {
@@ -55,7 +52,7 @@ def speed(corpus: Path, characters: int) -> None:
         f"pii-trace, plain torch in {best_dtype(device)}": partial(fast, best_dtype(device), False),
         "pii-trace, as it loads": privacy_filter.load,
     }
-    texts = texts_of(sample(load(corpus, "mtbench"), characters))
+    texts = texts_of(load(corpus, "mtbench")[::every])
     print(f"{len(texts)} conversations of mtbench\n| | Tokens a second | Per CPU second |\n|---|--:|--:|")
     for name, make in settings.items():
         tagger = make()
@@ -64,17 +61,18 @@ def speed(corpus: Path, characters: int) -> None:
         print(f"| {name} | {tokens / wall:,.0f} | {tokens / cpu:,.0f} |", flush=True)
 
 
-def accuracy(corpus: Path, characters: int) -> None:
-    detectors = [as_detector(privacy_filter.load(stock)) for stock in (True, False)]
-    print("| Character F1 | Records | Stock | Fast | Difference |\n|---|--:|--:|--:|--:|")
+def accuracy(corpus: Path, cache: Path | None) -> None:
+    detect = as_detector(privacy_filter.load())
+    print("| Character F1 | Stock | Fast | Difference |\n|---|--:|--:|--:|")
     rows = []
     for name in LABELLED:
-        gold = sample(load(corpus, name, "report"), characters)
-        stock, fast = (score(gold, [each.spans for each in detect(gold)])["char_f1"].value or 0 for detect in detectors)
-        print(f"| {name} | {len(gold)} | {stock:.3f} | {fast:.3f} | {fast - stock:+.3f} |", flush=True)
+        gold = load(corpus, name, "report")
+        kept = cache / f"stock filter-{name}-report.jsonl" if cache else None
+        stock, fast = (figures(gold, found)["char_f1"] for found in (predict("stock filter", gold, kept), detect(gold)))
+        print(f"| {name} | {stock:.3f} | {fast:.3f} | {fast - stock:+.3f} |", flush=True)
         rows.append((stock, fast))
     stock, fast = map(mean, zip(*rows, strict=True))
-    print(f"| Mean | | {stock:.3f} | {fast:.3f} | {fast - stock:+.4f} |")
+    print(f"| Mean | {stock:.3f} | {fast:.3f} | {fast - stock:+.4f} |")
 
 
 def timed(tagger: Tagger, texts: Sequence[str]) -> tuple[int, float, float]:
@@ -88,22 +86,20 @@ def texts_of(conversations: Sequence[Conversation]) -> list[str]:
     return [transcribe(conversation.turns).text for conversation in conversations]
 
 
-def sample(conversations: Sequence[Conversation], characters: int) -> Sequence[Conversation]:
-    """Evenly spaced conversations, of about that many characters in all."""
-    return conversations[:: ceil(sum(map(len, texts_of(conversations))) / characters)]
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (length, speed, accuracy)}  # length first: it reads the peak memory
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("parts", nargs="*", choices=[*parts, []], default=[], metavar="PART")
-    parser.add_argument("--characters", type=int, default=150_000, help="the most that stock reads of each file")
-    arguments = parser.parse_args()
+    parser.add_argument("part", choices=["speed", "length", "accuracy"])
+    parser.add_argument("--every", type=int, default=8, metavar="N", help="speed: read every Nth conversation")
+    parser.add_argument("--cache", type=Path, help="accuracy: the cache of benchmarks.detection")
+    options = parser.parse_args()
     print(f"{best_device()}, {torch.get_num_threads()} threads")
-    for name, part in parts.items():
-        if name in (arguments.parts or parts):
-            part(arguments.corpus, arguments.characters)
+    if options.part == "speed":
+        speed(options.corpus, options.every)
+    elif options.part == "length":
+        length(options.corpus)
+    else:
+        accuracy(options.corpus, options.cache)
 
 
 if __name__ == "__main__":
