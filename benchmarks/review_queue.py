@@ -61,7 +61,7 @@ def measure(root: Path) -> None:
         return time.perf_counter() - start, answer
 
     def report(name: str, seconds: list[float]) -> None:
-        print(f"{name:32} median {median(seconds) * 1000:8,.0f} ms   slowest {max(seconds) * 1000:8,.0f} ms")
+        print(f"{name:36} median {median(seconds) * 1000:8,.0f} ms   slowest {max(seconds) * 1000:8,.0f} ms")
 
     start = time.perf_counter()
     with subprocess.Popen([COMMAND, "review", root, "--no-browser"], stdout=subprocess.PIPE, text=True) as server:
