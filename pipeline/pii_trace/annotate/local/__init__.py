@@ -6,7 +6,7 @@ from functools import cache
 
 from pii_trace.annotate import rules
 from pii_trace.annotate.local.circumstances import find_circumstances
-from pii_trace.annotate.local.people import find_listed_names, find_payees, likely_names
+from pii_trace.annotate.local.people import find_listed_names, find_payees, find_relatives, likely_names
 from pii_trace.annotate.local.privacy import is_private, keep_private
 from pii_trace.annotate.local.vetting import vet
 from pii_trace.annotate.rules.page import Hit, Page
@@ -46,7 +46,11 @@ def mark(conversation: Conversation, transcript: Transcript, scored: Scored) -> 
     likely = []
     for index, page in enumerate(pages):
         previous = pages[index - 1] if index else None
-        guesses = [*vet(page, previous, proposed[index], certain[index]), *find_payees(page, previous)]
+        guesses = [
+            *vet(page, previous, proposed[index], certain[index]),
+            *find_payees(page, previous),
+            *find_relatives(page),
+        ]
         if page.turn.role != "assistant":
             guesses += likely_names(page, suspected[index])
         likely.append(guesses)

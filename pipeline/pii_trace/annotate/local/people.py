@@ -97,7 +97,7 @@ def find_listed_names(page: Page, among_people: bool) -> Iterator[Hit]:
 
 
 def find_payees(page: Page, previous: Page | None) -> Iterator[Hit]:
-    """ "Send 20 dollars to Priya", and the reply to "Who is it for?". A payee saved as "Aunt Rosa" has that name."""
+    """ "Send 20 dollars to Priya", and the reply to "Who is it for?". "Mom" counts there: it is the name of a saved payee."""
     if page.turn.role not in ("user", "assistant"):
         return
     length = len(previous.text) if previous else 0
@@ -112,9 +112,7 @@ def find_payees(page: Page, previous: Page | None) -> Iterator[Hit]:
         parent = phrases("parent", page.language).match(page.text, start)
         if parent and paying:
             yield Hit(*parent.span(), "private_person")
-        start += len("my ") * page.text.startswith("my ", start)
-        relative = phrases("relative", page.language).match(page.text, start)
-        run = name_words(page, relative.end() + 1 if relative else start, any_case=True)
+        run = name_words(page, start, any_case=True)
         if not (parts := _parts(run)) or _is_thing(page, run):
             continue
         unlisted = run[0][0].istitle() and could_be_name(parts[0], page.language)
@@ -123,6 +121,18 @@ def find_payees(page: Page, previous: Page | None) -> Iterator[Hit]:
             unlisted and sure
         ):
             yield Hit(start, run[-1].end(), "private_person")
+
+
+def find_relatives(page: Page) -> Iterator[Hit]:
+    """ "Aunt Rosa" is what she is called, so the first word is part of the name."""
+    for relative in phrases("relative", page.language).finditer(page.text):
+        run = name_words(page, relative.end() + 1, any_case=True) if page.text.startswith(" ", relative.end()) else []
+        if (
+            (parts := _parts(run))
+            and (run[0][0].istitle() or _is_likely(page, run))
+            and could_be_name(parts[0], page.language)
+        ):
+            yield Hit(relative.start(), run[-1].end(), "private_person")
 
 
 def _given_names(page: Page) -> Iterator[int]:

@@ -63,7 +63,8 @@ def vet(page: Page, previous: Page | None, proposals: Iterable[Hit], known: Sequ
     for proposal in proposals:
         hits = list(PARTS[proposal.label](page, proposal)) if proposal.label in PARTS else []
         if proposal.label in ("private_person", "private_address", "secret"):  # the label is often wrong for numbers
-            hits += _codes(page, proposal._replace(label="account_number"))
+            codes = _codes(page, proposal._replace(label="account_number"))
+            hits += (code for code in codes if "/" not in page.text[code.start : code.end])
         if not hits and _is_announced(page, previous, proposal):
             hits = list(_as_proposed(page, proposal))
         for hit in hits:

@@ -21,7 +21,7 @@ WALLET = re.compile(r"0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,60}")
 PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----\s*+((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)")
 URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/]{3,128})@[a-z0-9]")
 VALUE = re.compile(
-    r"(?:[Bb]earer |Basic |[Tt]oken )?(?:([\"'`“«「])([^\n\"'`”»」]{3,200}+)[\"'`”»」]|([!-~\u00c0-\u052f]{3,}+))"
+    r"(?:[Bb]earer |Basic |[Tt]oken )?(?:([\"'`“«「])([^\n\"'`”»」]{3,200}+)[\"'`”»」]|([!-~\u00c0-\u052f]{3,2000}+))"
 )
 # "the password for my router is ..."
 ASIDE = re.compile(

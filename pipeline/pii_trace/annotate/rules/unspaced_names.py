@@ -61,6 +61,7 @@ def before_honorific(page: Page, cue: Cue) -> Iterator[Hit]:
         names = [word] if korean_name(word) == word or by_family or by_given else []
     elif page.language == "ja":
         rare = 1 < len(word) <= 4 and zipf(word, "ja") < RARE + 0.5 and zipf(word[-2:], "ja") < RARE + 0.5
+        rare = rare and not zipf(page.text[end - 1 : cue.end], "ja")  # 模様 and 多様 are words
         introduced = page.text.startswith("と", cue.start) or (rare and not word.endswith(JAPANESE_PLACE))
         names = [word] if introduced else [word[cut:] for cut in range(len(word)) if is_japanese_name(word[cut:])]
     else:
