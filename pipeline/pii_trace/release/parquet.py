@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
-import pyarrow.json
 import pyarrow.parquet as pq
+from pydantic_core import from_json
 
 from pii_trace.files import replacing
 
@@ -38,14 +38,11 @@ ROW_GROUP_BYTES = 2 << 20
 
 
 def write_parquet(path: Path, schema: pa.Schema, rows: Iterable[bytes]) -> None:
-    """Write rows that are given as JSON, which Arrow converts far faster than it does Python objects."""
+    """Write rows that are given as JSON. Arrow's own JSON reader would refuse a row of more than a megabyte."""
     path.parent.mkdir(exist_ok=True)
-    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
     with replacing(path) as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
         for group in batched_by_size(rows, len, ROW_GROUP_BYTES):
-            block = b"\n".join(group)
-            reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1)
-            writer.write_table(pyarrow.json.read_json(pa.BufferReader(block), reading, parsing))
+            writer.write_table(pa.Table.from_pylist([from_json(row) for row in group], schema))
 
 
 def read_parquet(path: Path) -> Iterator[dict[str, Any]]:
