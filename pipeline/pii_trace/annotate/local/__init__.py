@@ -1,4 +1,4 @@
-"""The `local` detector. The embedded model proposes, the rules add and vet, and each value spreads to its other forms."""
+"""The `local` detector. The embedded model proposes, the rules add and vet, and each value spreads to its forms."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,8 +6,9 @@ from functools import cache
 
 from pii_trace.annotate import rules
 from pii_trace.annotate.local.circumstances import find_circumstances
-from pii_trace.annotate.local.people import find_listed_names, find_payees, find_relatives, likely_names
-from pii_trace.annotate.local.privacy import is_private, keep_private
+from pii_trace.annotate.local.overlooked import find_listed_names, find_payees, find_relatives
+from pii_trace.annotate.local.people import likely_names
+from pii_trace.annotate.local.privacy import is_public, keep_private
 from pii_trace.annotate.local.vetting import vet
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.spread import spread
@@ -41,28 +42,30 @@ def mark(conversation: Conversation, transcript: Transcript, scored: Scored) -> 
     language = language_of(conversation)
     pages = [Page(turn, language) for turn in conversation.turns]
     certain = list(rules.find_hits(pages))
-    proposed = _proposals(pages, transcript, scored, BIAS)
-    suspected = _proposals(pages, transcript, scored, NAME_BIAS)
-    likely = []
-    for index, page in enumerate(pages):
-        previous = pages[index - 1] if index else None
-        guesses = [
-            *vet(page, previous, proposed[index], certain[index]),
-            *find_payees(page, previous),
-            *find_relatives(page),
-        ]
-        if page.turn.role != "assistant":
-            guesses += likely_names(page, suspected[index])
-        likely.append(guesses)
-    for page, sure, guesses in zip(pages, certain, likely, strict=True):
-        if page.turn.role == "user":
-            among_people = bool(sure) or any(is_private(page, hit) for hit in guesses)
-            guesses += find_listed_names(page, among_people)
-    hits = keep_private(pages, certain, likely)
+    proposed, suspected = (_proposals(pages, transcript, scored, bias) for bias in (BIAS, NAME_BIAS))
+    previous: list[Page | None] = [None, *pages]
+    guessed = list(map(_guesses, pages, previous, certain, proposed, suspected))
+    hits = keep_private(pages, certain, guessed)
     if any(hits):
         for page, on_page, proposals in zip(pages, hits, proposed, strict=True):
             on_page += find_circumstances(page, on_page, proposals)
     return spread(replace(conversation, language=language, spans=tuple(rules.to_spans(pages, hits))))
+
+
+def _guesses(
+    page: Page, previous: Page | None, certain: list[Hit], proposed: list[Hit], suspected: list[Hit]
+) -> list[Hit]:
+    """The weaker signs count only outside the assistant's turns, where most names are public or invented."""
+    role = page.turn.role
+    guesses = list(vet(page, previous, proposed, certain))
+    if role in ("user", "assistant"):
+        guesses += (*find_payees(page, previous), *find_relatives(page))
+    if role != "assistant":
+        guesses += likely_names(page, suspected)
+    if role == "user":
+        among_people = bool(certain) or not all(is_public(page, hit) for hit in guesses)
+        guesses += find_listed_names(page, among_people)
+    return guesses
 
 
 def _proposals(

@@ -5,13 +5,20 @@ from functools import cache
 import regex
 
 from pii_trace.annotate.rules.page import Page
-from pii_trace.annotate.rules.vocabulary import UNSPACED, words
+from pii_trace.annotate.rules.vocabulary import LETTER, words
 
-LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
+QUESTION = 150  # characters
 
 
 def mentions(page: Page, kind: str, start: int, end: int) -> bool:
     return bool(phrases(kind, page.language).search(page.text, max(0, start), end))
+
+
+def asked_for(previous: Page | None, kind: str) -> bool:
+    """Whether the assistant's turn before closes with such a word."""
+    if not previous or previous.turn.role != "assistant":
+        return False
+    return mentions(previous, kind, len(previous.text) - QUESTION, len(previous.text))
 
 
 def follows(page: Page, kind: str, position: int, gap: str = " ") -> bool:

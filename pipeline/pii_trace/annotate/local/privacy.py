@@ -1,76 +1,70 @@
 """Decide which of the values found are a private person's, and which are public, invented or examples."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
 from pii_trace.annotate.local.context import mentions
 from pii_trace.annotate.rules import is_harmless
 from pii_trace.annotate.rules.page import Hit, Page
-from pii_trace.annotate.rules.vocabulary import UNSPACED, listed
+from pii_trace.annotate.rules.vocabulary import is_unspaced, listed
 
+# In characters. Judgements stay local, so that the length of a conversation changes nothing.
+PARAGRAPH, SENTENCE, PHRASE = 400, 150, 50
 INVENTED = ("private_person", "private_address", "private_date")
-NEARBY = 400  # characters; judgements stay local, so that the length of a conversation changes nothing
 
 
-def keep_private(pages: Sequence[Page], certain: Sequence[list[Hit]], likely: Sequence[list[Hit]]) -> list[list[Hit]]:
-    """`certain` are the rules' hits and `likely` the model's.
+def keep_private(pages: Sequence[Page], certain: Sequence[list[Hit]], guessed: Sequence[list[Hit]]) -> list[list[Hit]]:
+    """`certain` are the rules' hits.
 
-    An assistant knows of no private person but from the other turns, so whoever it alone brings up is public or made
-    up. That holds until the conversation shows a private value: from then on, it may be reading from a record.
+    Nothing is marked in a conversation that is about nobody: one in which the user names only public figures and
+    characters, and the assistant, who knows no private person but from the other turns, brings up the rest. Once
+    there is one private value, every doubtful one is marked too.
     """
-    judged = [[(hit, is_private(page, hit)) for hit in hits] for page, hits in zip(pages, likely, strict=True)]
-    nobodies = _nobodies(pages, certain, judged)
     kept: list[list[Hit]] = []
-    vouched: list[list[Hit]] = []
+    personal = False
+    characters: set[str] = set()
     for index, page in enumerate(pages):
-        sure, maybe = certain[index], [hit for hit, private in judged[index] if private]
+        sure, guesses = certain[index], [hit for hit in guessed[index] if not is_public(page, hit)]
         if page.turn.role == "assistant" and index and _asks_to_invent(pages[index - 1]):
-            sure, maybe = [hit for hit in sure if hit.label not in INVENTED], []
-        sure, maybe = (
-            [hit for hit in hits if page.text[hit.start : hit.end] not in nobodies] for hits in (sure, maybe)
-        )
-        vouched.append(sure)
-        kept.append(sure + maybe)
-    personal = any(vouched) or any(
-        hits for page, hits in zip(pages, kept, strict=True) if page.turn.role != "assistant"
-    )
-    return kept if personal else vouched
+            sure, guesses = [hit for hit in sure if hit.label not in INVENTED], []
+        kept.append(sure + guesses)
+        for hit in [] if personal else sorted(sure if page.turn.role == "assistant" else kept[-1]):
+            name = page.text[hit.start : hit.end]
+            if _is_lone_name(page, hit) and (name in characters or _is_character(pages, page, hit)):
+                characters.add(name)
+            else:
+                personal = True
+    return kept if personal else [[] for _ in pages]
 
 
-def is_private(page: Page, hit: Hit) -> bool:
-    """For a guess of the model's: whether nothing shows it to be a public value, sample code or a character."""
-    if page.turn.role == "assistant" and page.in_code(hit.start) and hit.label != "private_person":
+def is_public(page: Page, hit: Hit) -> bool:
+    """Whether something shows a guess to be a public or example value."""
+    start, end, label = hit
+    if label != "private_person" and page.turn.role == "assistant" and page.in_code(start):
+        return True
+    if label == "private_person" and mentions(page, "famous_after", start - PHRASE, start):
+        return not mentions(page, "kin", start - PHRASE, end + PHRASE)
+    return label != "private_url" and is_harmless(page.text[start:end], label)  # a site has been judged already
+
+
+def _asks_to_invent(request: Page) -> bool:
+    return request.turn.role == "user" and len(request.text) < PARAGRAPH and mentions(request, "sample", 0, PARAGRAPH)
+
+
+def _is_lone_name(page: Page, hit: Hit) -> bool:
+    """One word, that no tool returned and no "my" or "I" stands near."""
+    name = page.text[hit.start : hit.end]
+    if hit.label != "private_person" or " " in name or (is_unspaced(name) and len(name) > 2):
         return False
-    public = hit.label != "private_url" and is_harmless(page.text[hit.start : hit.end], hit.label)
-    studied = hit.label == "private_person" and mentions(page, "famous_after", hit.start - 50, hit.start)
-    return (
-        not public
-        and not (studied and not mentions(page, "kin", hit.start - 50, hit.end + 50))
-        and not _is_character(page, hit)
-    )
+    own = page.turn.role == "user" and mentions(page, "own", hit.start - SENTENCE, hit.end + SENTENCE)
+    return not own and page.turn.role != "tool"
 
 
-def _nobodies(
-    pages: Sequence[Page], certain: Sequence[list[Hit]], judged: Sequence[list[tuple[Hit, bool]]]
-) -> set[str]:
-    """Lone names that first come up as a character's or as part of a famous name, and that the user never claims."""
-    verdicts: dict[str, bool] = {}
-    for page, sure, guesses in zip(pages, certain, judged, strict=True):
-        for hit, private in sorted([*((hit, not _is_character(page, hit)) for hit in sure), *guesses]):
-            if hit.label != "private_person":
-                continue
-            parts = page.text[hit.start : hit.end].split()
-            claimed = page.turn.role == "tool" or (page.turn.role == "user" and _is_spoken_of_as_own(page, hit))
-            for part in parts:
-                if part not in verdicts:
-                    verdicts[part] = private and not _opens_famous_name(part, pages)
-                verdicts[part] |= private and (claimed or len(parts) > 1)
-    return {name for name, private in verdicts.items() if not private}
-
-
-def _opens_famous_name(word: str, pages: Sequence[Page]) -> bool:
-    return any(name in page.text for name in _famous_by_given_name().get(word, ()) for page in pages)
+def _is_character(pages: Sequence[Page], page: Page, hit: Hit) -> bool:
+    """In a riddle or a story, or the given name of a famous person whom the conversation names in full."""
+    famous = _famous_by_given_name().get(page.text[hit.start : hit.end], ())
+    in_fiction = mentions(page, "fiction", hit.start - PARAGRAPH, hit.end + PARAGRAPH)
+    return in_fiction or any(name in each.text for name in famous for each in pages)
 
 
 @cache
@@ -80,20 +74,3 @@ def _famous_by_given_name() -> dict[str, list[str]]:
         if " " in name:
             names.setdefault(name.partition(" ")[0], []).append(name)
     return names
-
-
-def _asks_to_invent(request: Page) -> bool:
-    return request.turn.role == "user" and len(request.text) < NEARBY and mentions(request, "sample", 0, NEARBY)
-
-
-def _is_character(page: Page, hit: Hit) -> bool:
-    """A lone name in a riddle or a story, with no "my" or "I" near it."""
-    name = page.text[hit.start : hit.end]
-    full = " " in name or (len(name) > 2 and re.match(f"[{UNSPACED}]", name))
-    if hit.label != "private_person" or full or page.turn.role == "tool":
-        return False
-    return mentions(page, "fiction", hit.start - NEARBY, hit.end + NEARBY) and not _is_spoken_of_as_own(page, hit)
-
-
-def _is_spoken_of_as_own(page: Page, hit: Hit) -> bool:
-    return mentions(page, "own", hit.start - 150, hit.end + 150)

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import regex
 
 from pii_trace.annotate.local.context import mentions
-from pii_trace.annotate.rules.lexicon import RARE, is_given_name, zipf
+from pii_trace.annotate.rules.lexicon import RARE, UNCOMMON, UNUSUAL, is_given_name, zipf
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.unspaced_names import (
     HAN,
     JAPANESE_PLACE,
-    KOREAN_ENDING,
     THAI,
     chinese_name,
     is_korean_given,
@@ -27,8 +26,8 @@ WHOLE = regex.compile(
     r"[\p{Han}\p{Katakana}\p{Hangul}ヶー]{2,8}(?: [\p{Han}\p{Katakana}\p{Hangul}ー]{1,6}){0,2}|\p{Hiragana}{2,4}"
 )
 THAI_NAME = regex.compile(r"(?:.*(?:คุณ|นางสาว|นาย|นาง|พี่|น้อง|ชื่อ))?(?P<name>\p{Thai}{2,20}+(?: \p{Thai}{2,20}+)?)")
+KOREAN_SUFFIXES = "한은인의이을도자"
 CHINESE_PLACE = tuple("山家江海河州京省市县区路")
-ORDINARY = 4.0  # on the Zipf scale
 
 
 def names_within(page: Page, start: int, end: int) -> Iterator[Hit]:
@@ -78,28 +77,26 @@ def _listed(page: Page, start: int, end: int, vouched: bool) -> Iterator[Hit]:
 
 
 def _korean(word: str, vouched: bool) -> str | None:
-    name = korean_name(word) or (korean_name(word[:3]) if vouched else None)
-    # "안전한" has a family name and two usual syllables too, but it opens with a common word.
-    if name and (
-        zipf(name[:2], "ko") < RARE + 0.5
-        or (vouched and (name[-1] not in "한은인의이을도자" or is_given_name(name[1:])))
-    ):
-        return name
-    addressed = word[2:].startswith(("한테", "에게", "씨", "이가", "이랑", "이는")) and KOREAN_ENDING.search(word, 2)
+    if name := korean_name(word) or (korean_name(word[:3]) if vouched else None):
+        # "안전한" has a family name and two usual syllables too, but it is a common word with an ending.
+        may_be_inflected = zipf(name[:2], "ko") >= RARE and not (vouched and name[-1] not in KOREAN_SUFFIXES)
+        if not may_be_inflected or (vouched and is_given_name(name[1:])):
+            return name
+    addressed = word[2:].startswith(("한테", "에게", "씨", "이가", "이랑", "이는"))
     return word[:2] if addressed and is_korean_given(word[:2]) else None
 
 
 def _chinese(text: str, position: int, vouched: bool) -> str | None:
     pair = text[position : position + 2]
-    if pair[0] in "小阿" and pair[1] in listed("chinese_given") and zipf(pair, "zh") < RARE + 0.7:  # a pet name
-        return pair if zipf(text[position + 1 : position + 3], "zh") < RARE else None
+    if pair[0] in "小阿" and pair[1] in listed("chinese_given") and zipf(pair, "zh") < UNUSUAL:  # a pet name
+        return pair if not zipf(text[position + 1 : position + 3], "zh") else None
     if text[position] not in listed("chinese_family") and text[position : position + 2] not in listed("chinese_family"):
         return None
-    inside_word = position and zipf(text[position - 1 : position + 1], "zh") > RARE + 0.5
+    inside_word = position and zipf(text[position - 1 : position + 1], "zh") > RARE
     run = HAN.match(text, position)
     name = chinese_name(run[0]) if run and not inside_word else None
     if name and len(name) == 2 and not vouched:  # two characters are too easily a place, or the ends of two words
-        return None if name.endswith(CHINESE_PLACE) or zipf(text[position + 1 : position + 3], "zh") > RARE else name
+        return None if name.endswith(CHINESE_PLACE) or zipf(text[position + 1 : position + 3], "zh") else name
     return name
 
 
@@ -112,7 +109,7 @@ def _japanese(text: str, position: int, vouched: bool) -> str | None:
     name = given[0].removesuffix("様").removesuffix("氏") if given else ""
     if name.startswith(JAPANESE_PLACE) or name.endswith(JAPANESE_PLACE):
         return None
-    if name and len(name) <= 3 and (is_given_name(name) or zipf(name, "ja") < ORDINARY):
+    if name and len(name) <= 3 and (is_given_name(name) or zipf(name, "ja") < UNCOMMON):
         return text[position : after + len(name)]
     return text[position : position + family] if vouched else None
 
@@ -121,5 +118,5 @@ def _is_ordinary(word: str, language: str) -> bool:
     """An ordinary word, or a compound that opens or closes with one."""
     pieces = {word, word[:2], word[:3], word[-2:], word[-3:]} if len(word) > 1 else set()
     return word in listed("not_names") or any(
-        zipf(piece, language) > ORDINARY for piece in pieces if not is_given_name(piece)
+        zipf(piece, language) > UNCOMMON for piece in pieces if not is_given_name(piece)
     )

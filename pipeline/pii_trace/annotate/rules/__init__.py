@@ -1,8 +1,9 @@
 """The `rules` detector: values that their shape gives away, and values that a cue word or a field's name announces."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from pii_trace.annotate.rules import addresses, codes, dates, names, network, secrets, unspaced_names
+from pii_trace.annotate.rules import addresses, codes, dates, devices, links, mailboxes, names, secrets, unspaced_names
 from pii_trace.annotate.rules.cues import Cue, find_cues
 from pii_trace.annotate.rules.formats import find_formats
 from pii_trace.annotate.rules.harmless import is_harmless, is_sample
@@ -15,7 +16,16 @@ from pii_trace.records import Conversation, Detection, Span, Turn
 
 __all__ = ["detect", "find", "is_harmless"]
 
-BY_SHAPE = (secrets.find_secrets, network.find_network, find_formats, find_spoken, addresses.find_addresses)
+BY_SHAPE = (
+    secrets.find_secrets,
+    mailboxes.find_emails,
+    mailboxes.find_handles,
+    links.find_links,
+    devices.find_devices,
+    find_formats,
+    find_spoken,
+    addresses.find_addresses,
+)
 AFTER_CUE: dict[str, Callable[[Page, Slot], Iterable[Hit]]] = {
     **dict.fromkeys(("name", "intro", "role", "heading", "lead", "kin", "title"), names.read_name),
     **dict.fromkeys(codes.EXPECTED, codes.read_code),
@@ -23,9 +33,9 @@ AFTER_CUE: dict[str, Callable[[Page, Slot], Iterable[Hit]]] = {
     "passphrase": secrets.read_passphrase,
     "birth": dates.read_birth_date,
     "address": addresses.read_address,
-    "place": network.read_coordinates,
-    "handle": network.read_handle,
-    "site": network.read_site,
+    "place": addresses.read_coordinates,
+    "handle": mailboxes.read_handle,
+    "site": links.read_site,
 }
 AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
     **dict.fromkeys(("street_first", "street_last", "street_suffix", "flat"), addresses.around_street_word),
@@ -33,7 +43,8 @@ AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
     "born_last": dates.before_born,
 }
 # A cue of these kinds, just before an example value, makes it the user's own: "my email is test@example.com".
-CLAIMS = {"email", "ip", "site", "intro", "name", "address", "password", "pin"}
+CLAIMS = {"email", "ip", "site", "intro", "name", "role", "lead", "kin", "address", "password", "pin"}
+CLAIM_REACH = 20  # characters
 
 
 def detect(conversations: Sequence[Conversation]) -> list[Detection]:
@@ -55,7 +66,7 @@ def find_hits(pages: Sequence[Page]) -> Iterator[list[Hit]]:
         if question and page.turn.role == "user":
             slots += answer_slots(*question, page)
         question = (page, cues) if page.turn.role == "assistant" else None
-        claims = {cue.end // 32 for cue in cues if cue.kinds & CLAIMS}
+        claims = [cue.end for cue in cues if cue.kinds & CLAIMS]
         yield [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
 
 
@@ -63,7 +74,7 @@ def to_spans(pages: Sequence[Page], hits: Iterable[Iterable[Hit]]) -> list[Span]
     spans: list[Span] = []
     for index, (page, on_page) in enumerate(zip(pages, hits, strict=True)):
         found = [Hit(*page.folded.source(start, end), label) for start, end, label in on_page]
-        found += (Hit(start, end, "private_person") for start, end in network.home_folders(page.turn.text))
+        found += (Hit(start, end, "private_person") for start, end in mailboxes.home_folders(page.turn.text))
         spans += (Span(index, *hit) for hit in disjoint(found))
     return spans
 
@@ -99,14 +110,13 @@ def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hi
             yield from AROUND_CUE[kind](page, cue)
 
 
-def _is_private(page: Page, hit: Hit, claims: set[int]) -> bool:
-    speaks_for_user = page.turn.role in ("user", "tool")
-    value = page.text[hit.start : hit.end]
-    if not speaks_for_user and page.in_code(hit.start) and is_sample(value, hit.label):
+def _is_private(page: Page, hit: Hit, claims: Sequence[int]) -> bool:
+    """An example value is still the user's own if they give it as theirs: test data looks like that."""
+    value, from_user = page.text[hit.start : hit.end], page.turn.role in ("user", "tool")
+    if not from_user and page.in_code(hit.start) and is_sample(value, hit.label):
         return False  # if it came from the user after all, it is spread here from there
     if not is_harmless(value, hit.label):
         return True
-    claimed = hit.label in ("private_phone", "account_number", "other_pii") or not claims.isdisjoint(
-        (hit.start // 32 - 1, hit.start // 32)
-    )
-    return speaks_for_user and claimed and not page.in_code(hit.start)
+    cued = bisect_left(claims, hit.start - CLAIM_REACH) < bisect_right(claims, hit.start)
+    numeric = hit.label in ("private_phone", "account_number", "other_pii")
+    return from_user and (cued or numeric) and not page.in_code(hit.start)

@@ -15,7 +15,7 @@ class Expected(NamedTuple):
     label: Label
     shortest: int  # letters and digits
     longest: int
-    words: int  # how many words may stand between the cue and the value
+    words: int  # how many may stand between the cue and the value
 
 
 EXPECTED = {
@@ -27,90 +27,104 @@ EXPECTED = {
     "postcode": Expected("private_address", 4, 9, 2),
     "phone": Expected("private_phone", 7, 19, 6),
 }
-PART = r"[A-Za-z0-9]++(?:(?:[-_/.]|:(?=\w\w:|\w\w\b))[A-Za-z0-9]++){0,15}+"
+WORD_LENGTH = 12  # what counts as a word of the gap in scripts without spaces
+
 CAPITALS = r"[A-ZΑ-ΩА-Я]{1,3}+"
 # Groups of digits and short groups of capitals belong together: "AB 12 34 56 C", "M-XY 204", "А123ВС 77".
 CODE = re.compile(
-    rf"(?<![A-Za-z0-9])(?!ID )(?:(?!NO |I |A ){CAPITALS}(?:-{CAPITALS})? (?=\d)|[А-ЯΑ-Ω]{{1,3}}-?(?=\d))?(?P<first>{PART})"
-    rf"(?:(?<=[A-Z0-9])(?: ?[А-Я]{{2}} ?\d{{0,3}}+\b| (?:№ ?)?(?:\d{{2,}}+(?:[-/]\d++)*+[A-Z]{{0,2}}+|[A-Z]{{1,3}}+\d[A-Z0-9]{{0,4}}+"
-    rf"|\d[A-Z]{{2}}|\d(?= \d)|(?<=\b\d )\d|{CAPITALS}(?= \d)|(?<=\d )(?!I |A ){CAPITALS})(?![A-Za-z0-9]|[:.,]\d))){{0,12}}+"
+    rf"""(?<![A-Za-z0-9])(?!ID[ ])
+    (?: (?!(?:NO|I|A)[ ]){CAPITALS}(?:-{CAPITALS})?[ ](?=\d) | [А-ЯΑ-Ω]{{1,3}}-?(?=\d) )?
+    (?P<first> [A-Za-z0-9]++ (?:(?:[-_/.]|:(?=\w\w:|\w\w\b))[A-Za-z0-9]++){{0,15}}+ )
+    (?: (?<=[A-Z0-9])
+        (?: [ ]?[А-Я]{{2}}[ ]?\d{{0,3}}+\b
+          | [ ](?:№[ ]?)?
+            (?: \d{{2,}}+(?:[-/]\d++)*+[A-Z]{{0,2}}+ | [A-Z]{{1,3}}+\d[A-Z0-9]{{0,4}}+ | \d[A-Z]{{2}}
+              | \d(?=[ ]\d) | (?<=\b\d[ ])\d | {CAPITALS}(?=[ ]\d) | (?<=\d[ ])(?![IA][ ]){CAPITALS} )
+            (?![A-Za-z0-9]|[:.,]\d) ) ){{0,12}}+""",
+    re.VERBOSE,
 )
 NOT_A_CODE = re.compile(
-    r"(?:19|20)\d\d(?:[-/.]\d\d?[-/.]\d\d?(?:t.*)?|[-/](?:19|20)?\d\d)|\d\d?[-/.]\d\d?[-/.](?:19|20)?\d\d|\d\d?/(?:20)?\d\d"
-    r"|\d{1,6}\.\d\d?|\d{1,3}\.\d{5,}|\d\d?:\d\d(?::\d\d)?(?: [ap]m)?|\d{1,3}(?:[., ]000)+|\d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km)|\d{1,3}-[a-z]{3,}.*"
-    r"|[a-z]{3,}[-_]?\d{1,2}|[a-z_]+\.[a-z_0-9.]+|(?:sha|aes|rsa|utf|iso|rfc|base|u?int|float)-?\d+"
+    r"""(?:19|20)\d\d (?:[-/.]\d\d?[-/.]\d\d?(?:t.*)? | [-/](?:19|20)?\d\d)       # dates and times
+    | \d\d?[-/.]\d\d?[-/.](?:19|20)?\d\d | \d\d?/(?:20)?\d\d | \d\d?:\d\d(?::\d\d)?(?:[ ][ap]m)?
+    | \d{1,6}\.\d\d? | \d{1,3}\.\d{5,} | \d{1,3}(?:[., ]000)+                      # amounts and measures
+    | \d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km) | \d{1,3}-[a-z]{3,}.*
+    | [a-z]{3,}[-_]?\d{1,2} | [a-z_]+\.[a-z_0-9.]+                                 # names in programs
+    | (?:sha|aes|rsa|utf|iso|rfc|base|u?int|float)-?\d+""",
+    re.VERBOSE,
 )
-MONEY_BEFORE = re.compile(r"[$€£¥₩₹] ?\Z|\d[,.]\Z")
+AMOUNT_BEFORE = re.compile(r"[$€£¥₩₹] ?\Z|\d[,.]\Z")
 AMOUNT_AFTER = re.compile(
     r",\d{3}\b|[.,]\d\d\b| ?(?:[%$€£원円元年년]|(?:usd|eur|euros?|dollars|zl|pln|руб\w*|miles|points)\b)"
 )
 YEAR = re.compile(r"(?:19|20)\d\d")
 NEXT_IN_LIST = re.compile(r"[\"'*]{0,2}(?:,\s{0,20}+(?:and |or )?| and | or | / )[\"'*]{0,2}")
-JOINED_BEFORE = re.compile(r"[a-z_]{1,30}$")
+JOINED_BEFORE = re.compile(r"[a-z_]{1,30}\Z")
+JOINED_AFTER = re.compile(r"_\d{4,}+(?!\w)")
 DIGIT = re.compile(r"\d")
+LONGEST_LIST = 200
 
 
 def read_code(page: Page, slot: Slot) -> Iterator[Hit]:
-    expected, text = EXPECTED[slot.kind], page.text
-    start = slot.start if slot.labelled else skip_fillers(page, slot.start)
-    if text.startswith("_", slot.start) and (code := CODE.match(page.cased, slot.start + 1)):  # "gift_card_4417"
-        prefix = JOINED_BEFORE.search(text, max(0, slot.start - 30), slot.start)
-        if prefix and code["first"].isdigit() and len(code["first"]) >= 4:
-            yield Hit(prefix.start(), code.end("first"), expected.label)
+    text, label = page.text, EXPECTED[slot.kind].label
+    if number := JOINED_AFTER.match(text, slot.start):  # "gift_card_4417"
+        if prefix := JOINED_BEFORE.search(text, max(0, slot.start - 30), slot.start):
+            yield Hit(prefix.start(), number.end(), label)
         return
+    start = slot.start if slot.labelled else skip_fillers(page, slot.start)
     if not DIGIT.search(text, start, slot.end) and not page.cased[start : start + 5].isupper():
         return
-    previous = None
     pattern = PHONE if slot.kind == "phone" else CODE
+    # A value may start in the slot and end after it, unless a quote ends it.
     for code in pattern.finditer(page.cased, start, slot.end if slot.quoted else slot.end + 40):
-        if previous is not None and not slot.asked and not NEXT_IN_LIST.fullmatch(text, previous, code.start()):
-            return
         gap = text[start : code.start()]
-        if (
-            previous is None
-            and not slot.asked
-            and (len(gap.split()) > expected.words or len(gap) > 12 * expected.words)
-        ):
+        if code.start() >= slot.end or (not slot.asked and _is_too_far(gap, slot)):
             return
-        if code.start() >= slot.end:
-            return
-        if _fits(page, slot, code, adjacent=previous is not None or not gap.strip("\"'*`(# ")):
-            previous = code.end()
-            yield Hit(code.start(), code.end(), expected.label)
-    if previous == slot.end and slot.quoted and (following := NEXT_IN_LIST.match(text, slot.end)):
-        yield from _rest_of_array(page, slot, following.end())
+        if _fits(page, slot, code, adjacent=not gap.strip("\"'*`(# ")):
+            yield Hit(*code.span(), label)
+            if not slot.asked:
+                yield from _rest_of_list(page, slot, pattern, code.end())
+                return
 
 
-def _rest_of_array(page: Page, slot: Slot, position: int) -> Iterator[Hit]:
-    while (code := CODE.match(page.cased, position)) and _fits(page, slot, code, adjacent=True):
-        yield Hit(code.start(), code.end(), EXPECTED[slot.kind].label)
-        if not (following := NEXT_IN_LIST.match(page.text, code.end())):
+def is_code(page: Page, code: re.Match[str], quoted: bool = False) -> bool:
+    """Not an amount, a date, a size or a name in a program."""
+    before = AMOUNT_BEFORE.search(page.text, max(0, code.start() - 2), code.start())
+    if not quoted and (before or AMOUNT_AFTER.match(page.text, code.end())):
+        return False
+    booking_code = code[0].isupper() and code[0].isalnum() and len(code[0]) > 5
+    return booking_code or not NOT_A_CODE.fullmatch(code[0].lower())
+
+
+def _is_too_far(gap: str, slot: Slot) -> bool:
+    words = EXPECTED[slot.kind].words
+    return len(gap.split()) > words or len(gap) > words * WORD_LENGTH
+
+
+def _rest_of_list(page: Page, slot: Slot, pattern: re.Pattern[str], position: int) -> Iterator[Hit]:
+    """In a sentence or an array. In a row of a table, what follows is another column."""
+    if slot.quoted and "[" not in page.text[max(0, slot.start - 24) : slot.start]:
+        return
+    for _ in range(LONGEST_LIST):
+        separator = NEXT_IN_LIST.match(page.text, position)
+        code = separator and pattern.match(page.cased, separator.end())
+        if not code or not _fits(page, slot, code, adjacent=True):
             return
-        position = following.end()
+        yield Hit(*code.span(), EXPECTED[slot.kind].label)
+        position = code.end()
 
 
 def _fits(page: Page, slot: Slot, code: re.Match[str], adjacent: bool) -> bool:
+    """The further a code is from its cue, the more it must look like one."""
     expected, small = EXPECTED[slot.kind], code[0].lower()
     size, digits = sum(map(str.isalnum, small)), sum(map(str.isdigit, small))
     if not expected.shortest <= size <= expected.longest:
         return False
     if not digits:  # booking codes can be all capitals
-        could_be = slot.kind in ("number", "reference") and (adjacent or slot.asked) and 5 <= len(small) <= 8
-        return could_be and code[0].isupper() and code[0].isalpha() and not zipf(small, page.language)
-    if slot.kind == "reference" and small.endswith("000"):
+        due = slot.kind in ("number", "reference") and (adjacent or slot.asked)
+        return due and bool(re.fullmatch("[A-Z]{5,8}", code[0])) and not zipf(small, page.language)
+    if slot.kind == "reference" and small.endswith("000"):  # "an order of 150000 units"
         return False
-    if slot.kind in ("pin", "ending") and digits < size and not adjacent:
-        return False
-    if not adjacent and (YEAR.fullmatch(small) or (digits < 3 and not code[0].isupper())):
+    doubtful = YEAR.fullmatch(small) or (digits < 3 and not code[0].isupper())
+    if not adjacent and (doubtful or (slot.kind in ("pin", "ending") and digits < size)):
         return False
     return is_code(page, code, slot.quoted)
-
-
-def is_code(page: Page, code: re.Match[str], quoted: bool = False) -> bool:
-    """Not an amount, a date, a size or a name in a program."""
-    before = max(0, code.start() - 2)
-    if not quoted and (
-        MONEY_BEFORE.search(page.text, before, code.start()) or AMOUNT_AFTER.match(page.text, code.end())
-    ):
-        return False
-    return not NOT_A_CODE.fullmatch(code[0].lower()) or (code[0].isupper() and code[0].isalnum() and len(code[0]) > 5)

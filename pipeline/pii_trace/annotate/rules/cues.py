@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ahocorasick import Automaton
 
 from pii_trace.annotate.rules.page import Page
-from pii_trace.annotate.rules.vocabulary import UNSPACED, vocabulary
+from pii_trace.annotate.rules.vocabulary import UNSPACED_RUN, vocabulary
 
 # Everyday words, which mean something else in the next language.
 EVERYDAY = {"lead", "kin", "title", "heading", "role", "reference", "honorific", "born_last"}
@@ -24,7 +24,6 @@ CUES = (
 
 PUNCTUATION = string.punctuation + string.whitespace + "«»“”„¿¡·•、。「」【】،؛؟।״°"
 TO_SPACES = str.maketrans(PUNCTUATION, " " * len(PUNCTUATION))
-UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 HUMP = re.compile(r"[A-Z](?<=[a-z].)[A-Za-z]{1,30}+(?=[\"'`]? ?[:=>])")
 
 

@@ -21,21 +21,25 @@ IN_FIGURES = (
 WITHOUT_SEPARATORS = re.compile(r"\d{8}\b|\d{6}\b|\d\d? \d\d? \d{4}\b|\d\d?/\d\d?\b")
 YEAR_ALONE = re.compile(rf"(?<!\d){YEAR}(?!\d)")
 ENDS_WITH_DATE = regex.compile(rf"(?r)(?:{IN_FIGURES}|{YEAR}[年년]) ?")
+REACH = 40  # characters between the cue and the date
 
 
 def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
-    match = date_pattern(page.language).search(page.text, slot.start, slot.end if slot.labelled else slot.end + 32)
-    if match and (slot.asked or match.start() - slot.start <= 40):
-        yield Hit(*match.span(), "private_date")
-    elif (slot.labelled or slot.asked) and (match := WITHOUT_SEPARATORS.match(page.text, slot.start, slot.end)):
-        yield Hit(*match.span(), "private_date")
-    elif page.turn.role != "assistant" and (match := YEAR_ALONE.search(page.text, slot.start, slot.start + 10)):
-        yield Hit(*match.span(), "private_date")
+    text, start = page.text, slot.start
+    if page.turn.role == "assistant" and not slot.labelled and "you" not in text[max(0, start - 60) : start]:
+        return  # a public figure's; if the user gave it, it is spread here from there
+    date = date_pattern(page.language).search(text, start, slot.end if slot.labelled else slot.end + REACH)
+    if date and not slot.asked and date.start() - start > REACH:
+        date = None
+    if not date and (slot.labelled or slot.asked):
+        date = WITHOUT_SEPARATORS.match(text, start, slot.end)
+    if date := date or YEAR_ALONE.search(text, start, start + len(" in 1999  ")):
+        yield Hit(*date.span(), "private_date")
 
 
 def before_born(page: Page, cue: Cue) -> Iterator[Hit]:
     """As in 1988年4月2日生まれ."""
-    if match := ENDS_WITH_DATE.match(page.text, max(0, cue.start - 24), cue.start):
+    if match := ENDS_WITH_DATE.match(page.text, endpos=cue.start):
         yield Hit(match.start(), match.start() + len(match[0].rstrip()), "private_date")
 
 

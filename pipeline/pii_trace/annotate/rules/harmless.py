@@ -4,7 +4,7 @@ import ipaddress
 import re
 from functools import cache
 
-from pii_trace.annotate.rules.network import is_personal_url
+from pii_trace.annotate.rules.links import is_personal_url
 from pii_trace.annotate.rules.secrets import is_blank
 from pii_trace.annotate.rules.vocabulary import listed
 from pii_trace.forms import fold
@@ -47,6 +47,8 @@ def is_harmless(text: str, label: Label) -> bool:
             return _is_stock_name(value) or _is_famous(value)
         case "private_address":
             return bool(STOCK_ADDRESS.match(value))
+        case "private_date":
+            return bool(re.search(r"\b1[0-8]\d\d\b", value))
     return False
 
 

@@ -34,6 +34,10 @@ class Slot(NamedTuple):
     quoted: bool = False  # and its end is certain too
     asked: bool = False  # it answers a question, so the value may stand anywhere in it
 
+    @property
+    def states_a_name(self) -> bool:
+        return self.kind == "intro" or (self.kind == "name" and self.labelled)
+
 
 @dataclass(frozen=True)
 class Page:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pii_trace.annotate.rules.lexicon import zipf
+from pii_trace.annotate.rules.lexicon import FUNCTION_WORD, zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import skip_fillers
 from pii_trace.annotate.rules.vocabulary import listed
@@ -20,17 +20,22 @@ KEY = re.compile(
 WALLET = re.compile(r"0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,60}")
 PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----\s*+((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)")
 URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/]{3,128})@[a-z0-9]")
-VALUE = re.compile(
-    r"(?:[Bb]earer |Basic |[Tt]oken )?(?:([\"'`“«「])([^\n\"'`”»」]{3,200}+)[\"'`”»」]|([!-~\u00c0-\u052f]{3,2000}+))"
-)
+SCHEME = re.compile(r"(?:bearer|basic|token) ")
+QUOTED = re.compile(r"[\"'`“«「]([^\n\"'`”»」]{3,200}+)[\"'`”»」]")
+UNQUOTED = re.compile(r"(?:(?![\"'`<]|&\w+=)[!-~\u00c0-\u052f]){3,2000}+")
+SEVERAL_WORDS = re.compile(r"[\"'`]?([a-z]{3,12}+(?: (?!and\b|but\b)[a-z]{3,12}+){2,23})")
 # "the password for my router is ..."
 ASIDE = re.compile(
     r" (?:for|to|of|on|fur|pour|de|do|da|para|per|voor|от|для|к) [^\n:]{2,60}?(?: (?:is|ist|est|es|e) |: ?)"
 )
-SEVERAL_WORDS = re.compile(r"[\"'`]?([a-z]{3,12}+(?: (?!and\b|but\b)[a-z]{3,12}+){2,23})")
 CODE_OR_BLANK = re.compile(
-    r"^[$<{%\[(]\W?[a-z_ ]+(?:\W|$)|^[a-z_.]+[(\[]|^[a-z_]+(?:\.[a-z_]+)+$|^(.)\1+$|x{5}|\*{3}|\.\.\.|://|^\.?/|^\W+$"
+    r"""^[$<{%\[(]\W?[a-z_ ]+(?:\W|$)                       # ${secret}, <password>
+    | ^[a-z_.]+[(\[] | ^[a-z_]+(?:\.[a-z_]+)+$ | ^\.?/[a-z]+/ | ://  # a call, an attribute, a path
+    | ^(.)\1+$ | x{5} | \*{3} | \.\.\. | ^\W+$                    # masked""",
+    re.VERBOSE,
 )
+ABOUT_SECRETS = re.compile(r"\d{1,3}-[a-z-]+|(?:sha|aes|md|argon|base|utf)-?\d+\w*|_.*")  # "8-character", "sha256"
+SYMBOL = re.compile(r"[!@#$%^&*+]\w|\w[@#$%^&*+]")
 
 
 def find_secrets(page: Page) -> Iterator[Hit]:
@@ -46,21 +51,22 @@ def find_secrets(page: Page) -> Iterator[Hit]:
 
 
 def read_secret(page: Page, slot: Slot) -> Iterator[Hit]:
+    text = page.text
     start = slot.start if slot.labelled else skip_fillers(page, slot.start)
-    if slot.quoted and " " not in page.text[start : slot.end].removeprefix("bearer "):
-        start += 7 * page.text.startswith("bearer ", start)
-        end, quoted = slot.end, True
-    elif match := VALUE.match(page.cased, start):
-        quoted = bool(match[1])
-        start, end = match.span(2 if quoted else 3)
-        if not quoted:
-            end = start + len(re.split(r"[\"'`<]|&\w+=", match[3])[0].rstrip(".,;:)]}*?"))
+    stated = slot.labelled or bool(text[slot.start : start].strip())
+    if not stated and (aside := ASIDE.match(text, slot.start, slot.end)):
+        start, stated = aside.end(), True
+    if scheme := SCHEME.match(text, start):
+        start = scheme.end()
+    if slot.quoted:
+        end, quoted = max(start, slot.end), True
+    elif value := QUOTED.match(text, start):
+        (start, end), quoted = value.span(1), True
+    elif value := UNQUOTED.match(text, start):
+        end, quoted = start + len(value[0].rstrip(".,;:)]}*?")), False
     else:
         return
-    stated = slot.labelled or bool(page.text[slot.start : start].strip())
-    if not stated and not slot.asked and (aside := ASIDE.match(page.text, slot.start, slot.end)):
-        yield from read_secret(page, slot._replace(start=aside.end(), asked=True))
-    if _is_secret(page, slot, page.cased[start:end], stated, quoted or slot.quoted):
+    if _is_secret(page, slot, page.cased[start:end], stated, quoted):
         yield Hit(start, end, "secret")
 
 
@@ -70,7 +76,7 @@ def read_passphrase(page: Page, slot: Slot) -> Iterator[Hit]:
     stated = slot.labelled or page.text[slot.start : start].strip()
     phrase = SEVERAL_WORDS.match(page.text, start)
     # Unlike a sentence, it has no small words to hold it together.
-    if stated and phrase and max(zipf(word, page.language) for word in phrase[1].split()) < 5.9:
+    if stated and phrase and max(zipf(word, page.language) for word in phrase[1].split()) < FUNCTION_WORD:
         yield Hit(*phrase.span(1), "secret")
 
 
@@ -81,23 +87,16 @@ def is_blank(value: str) -> bool:
 
 
 def _is_secret(page: Page, slot: Slot, value: str, stated: bool, quoted: bool) -> bool:
-    small = value.lower()
-    if len(value) < (12 if slot.kind == "token" else 4) or is_blank(small) or value[0] == "_":
+    """`stated` says that "is" or a colon stood before it."""
+    small, has_digit = value.lower(), any(map(str.isdigit, value))
+    if len(value) < (12 if slot.kind == "token" else 4) or is_blank(small) or ABOUT_SECRETS.fullmatch(small):
         return False
-    has_digit = any(map(str.isdigit, value))
+    if " " in value:  # in a field, that is a label or a message
+        return slot.kind != "token" and stated and not slot.labelled
     if slot.kind == "token":
         jumbled = len(re.findall(r"[a-z][A-Z]|[A-Z]{2}[a-z]", value)) * 5 > len(value)
-        return " " not in value and (jumbled or (has_digit and len(re.findall(r"\d+|[A-Za-z]+", value)) > 2))
-    if re.fullmatch(r"\d{1,3}-[\w-]+|(?:sha|aes|md|argon|base|utf)-?\d+\w*", small):
-        return False
-    if has_digit or re.search(r"[!@#$%^&*+]\w|\w[@#$%^&*+]", value):
+        return jumbled or (has_digit and len(re.findall(r"\d+|[A-Za-z]+", value)) > 2)
+    if has_digit or SYMBOL.search(value):
         return stated or slot.asked or len(value) >= 6
-    if quoted:
-        return stated and (" " not in value or not slot.labelled)
-    return (
-        stated
-        and value.isalpha()
-        and not page.in_code(slot.start)
-        and not zipf(small, page.language)
-        and not small.endswith(("ed", "ing"))
-    )
+    invented = value.isalpha() and not zipf(small, page.language) and not small.endswith(("ed", "ing"))
+    return stated and (quoted or (invented and not page.in_code(slot.start)))

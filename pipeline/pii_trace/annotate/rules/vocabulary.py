@@ -10,6 +10,8 @@ from pii_trace.forms.folding import fold_word
 FOLDER = Path(__file__).parent
 # Thai, kana, Han and Hangul: words run on, or take particles, with no space between.
 UNSPACED = "\u0e00-\u0e7f\u3005-\u3007\u3012\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"  # of the other scripts; needs regex.V1
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 LABELLING = {"name", "role", "heading", "lead", "title", "phone", "email", "address", "postcode", "number", "reference"}
 LABELLING |= {"device", "handle", "password", "pin", "birth"}
 
@@ -24,6 +26,11 @@ def vocabulary() -> dict[str, dict[str, list[str]]]:
 def words(kind: str, language: str) -> frozenset[str]:
     """English is always included: it turns up in chats of every language."""
     return frozenset(word for code in ("en", language) for word in vocabulary().get(code, {}).get(kind, ()))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it opens in a script that sets no spaces around a name."""
+    return bool(UNSPACED_RUN.match(text))
 
 
 def is_label(word: str, language: str) -> bool:

@@ -1,0 +1,98 @@
+"""Names that the model tends to pass over: listed names in a personal text, payees and relatives."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+from pii_trace.annotate.local import unspaced_people
+from pii_trace.annotate.local.context import asked_for, follows, mentions, phrases
+from pii_trace.annotate.local.people import is_likely, is_thing
+from pii_trace.annotate.rules.lexicon import (
+    EVERYDAY,
+    FUNCTION_WORD,
+    RARE,
+    could_be_name,
+    is_given_in_any_case,
+    is_given_name,
+    is_listed_name,
+    zipf,
+)
+from pii_trace.annotate.rules.name_words import Name, name_of, name_words, opens_sentence
+from pii_trace.annotate.rules.page import Hit, Page
+
+CAPITALISED = regex.compile(r"\p{Lu}(?<![\p{L}\d_/@.-].)\p{Ll}{2,}+")
+# Hebrew and Arabic join "to", "and" and "that" to the next word.
+CASELESS = regex.compile(
+    r"(?<![\p{L}\p{M}])(?=[\p{Hebrew}\p{Arabic}\p{Devanagari}\p{Bengali}])(?P<prefix>[לושول]?)[\p{L}\p{M}]{3,}+"
+)
+HAS_AN_ACCOUNT = re.compile(r" ?'s (?:\w+ )?(?:account|checking|savings)")
+NEARBY = 100  # characters
+
+
+def find_listed_names(page: Page, among_people: bool) -> Iterator[Hit]:
+    """A full name near "my" or "I". If the turn is `among_people`, a given name is enough."""
+    position = 0
+    for start in _given_names(page):
+        name = _name_at(page, start) if start >= position else None
+        if not name:
+            continue
+        if len(name.parts) > 1:
+            personal = among_people or not name.capitalised or mentions(page, "own", start - NEARBY, start + NEARBY)
+            found = personal and all(
+                is_listed_name(part) or zipf(part, page.language) < RARE for part in name.parts[1:]
+            )
+        else:
+            explained = (name.capitalised and opens_sentence(page, start)) or follows(page, "within", start)
+            found = among_people and not explained and is_likely(page, name)
+        if found:
+            position = name.end
+            yield name.hit()
+    yield from unspaced_people.find_listed_names(page, among_people)
+
+
+def find_payees(page: Page, previous: Page | None) -> Iterator[Hit]:
+    """As in "send 20 dollars to Priya", and the reply to "Who is it for?". There "Mom" is a saved payee's name."""
+    asked = asked_for(previous, "who") and len(page.text) < NEARBY
+    if not asked and not mentions(page, "pays", 0, len(page.text)):
+        return
+    starts = [cue.end() + 1 for cue in phrases("payee_before", page.language).finditer(page.text)]
+    for start in [0, *starts] if asked else starts:
+        paying = mentions(page, "pays", start - NEARBY, start + NEARBY // 2)
+        if paying and (parent := phrases("parent", page.language).match(page.text, start)):
+            yield Hit(*parent.span(), "private_person")
+        elif (paying or asked) and (name := _name_at(page, start, any_case=True)) and _is_payee(page, name, asked):
+            yield name.hit()
+
+
+def find_relatives(page: Page) -> Iterator[Hit]:
+    """One who is called "Aunt Rosa" has both words for a name."""
+    for relative in phrases("relative", page.language).finditer(page.text):
+        name = page.text.startswith(" ", relative.end()) and _name_at(page, relative.end() + 1, any_case=True)
+        if name and could_be_name(name.parts[0], page.language) and (name.capitalised or is_likely(page, name)):
+            yield Hit(relative.start(), name.end, "private_person")
+
+
+def _is_payee(page: Page, name: Name, asked: bool) -> bool:
+    first, frequency = name.parts[0], zipf(name.parts[0], page.language)
+    if is_given_name(first):
+        return name.capitalised or frequency < EVERYDAY
+    sure = asked or not frequency or bool(HAS_AN_ACCOUNT.match(page.text, name.end))
+    return sure and name.words[0][0].istitle() and could_be_name(first, page.language)
+
+
+def _name_at(page: Page, position: int, any_case: bool = False) -> Name | None:
+    name = name_of(name_words(page, position, any_case))
+    return name if name and not is_thing(page, name) else None
+
+
+def _given_names(page: Page) -> Iterator[int]:
+    for word in CAPITALISED.finditer(page.cased):
+        small = word[0].lower()
+        if zipf(small, page.language) < FUNCTION_WORD and is_given_in_any_case(small, page.language):
+            yield word.start()
+    for word in () if page.text.isascii() else CASELESS.finditer(page.text):
+        if is_given_name(word[0]):
+            yield word.start()
+        elif is_given_name(page.text[word.end("prefix") : word.end()]):
+            yield word.end("prefix")

@@ -1,0 +1,69 @@
+"""Where an address ends: after its flat, postcode and town, and before whatever the text turns to next."""
+
+import re
+from functools import cache
+
+import regex
+
+from pii_trace.annotate.rules.dates import YEAR_ALONE, date_pattern
+from pii_trace.annotate.rules.page import Page
+from pii_trace.annotate.rules.phones import PHONE
+from pii_trace.annotate.rules.vocabulary import is_label, words
+from pii_trace.forms.respelled.words import any_of
+
+HOUSE = r"\d{1,5}+(?:[A-Za-zА-Яа-я]|[ ]?bis)?(?:[/-]\d{1,4}+[A-Za-z]?){0,2}(?![\p{Latin}\d%]|[.,:]\d)"
+POSTCODE = (
+    r"(?:\d{5}(?:-\d{3,4})?|\d\d-\d{3}|\d{4}-\d{3}|\d{3}[ ]\d\d|\d{4}[ ]?[A-Z]{2}|\d{6}|\d{4}"
+    r"|[A-Z]{1,2}\d[A-Z\d]?[ ]?\d[A-Z]{2}|[A-Z]\d[A-Z][ ]?\d[A-Z]\d)\b"
+)
+TOWN = r"\p{Lu}[\p{L}'-]{1,24}+(?:[ ](?:(?:am|an[ ]der|de|upon|nad)[ ])?\p{Lu}[\p{L}'-]{1,24}+){0,2}(?!:)"
+BREAK = r"(?:,?[ ]?\r?\n>?[ ]?|[ ]-[ ]|,?[ ])"
+PLACE = regex.compile(
+    rf"""(?:\.(?=[,\n]))? {BREAK}
+      (?: {POSTCODE},?[ ]{TOWN}
+        | (?:{TOWN}{BREAK}{{1,2}}){{1,3}} (?!(?:19|20)\d\d\b){POSTCODE}(?![-/]?\d|[ ]\d) )  # with region and country
+    | ,[ ]{TOWN}(?:,[ ][A-Z]{{2}}\b)?(?=[.,\n]|$)
+    | [,،][ ]\p{{Lo}}[\p{{Lo}}\p{{M}}]{{1,14}}+                                             # without capitals
+      (?:[ ](?![وו])[\p{{Lo}}\p{{M}}]{{2,14}}+(?=[.,،\n]|[ ]\d|$))? (?:[ ]\d{{5,6}}\b)?""",
+    regex.VERBOSE,
+)
+NEXT_SUBJECT = regex.compile(
+    r"""(?<=\d|\p{L}{6}|\p{Lu}{3}|\p{Lu}\p{Ll}{4})\.[ ](?=\D) | [;!?] | [ ]/[ ]  # a full stop, but not after "Av"
+    | ,[ ][\p{L} ]{2,20}: | [ ]\p{L}{2,20}:                                      # another field
+    | ,[ ]\p{Ll}{6,}+[ ](?!\p{Lu}|\d{1,4}(?:,|$))                                # a clause, but not ", apartment 4"
+    """,
+    regex.VERBOSE,
+)
+AFTER_PAUSE = regex.compile(r"[,.(] ?([\p{L}\p{M}]++)")
+
+
+def with_rest_of_address(page: Page, end: int) -> int:
+    """From the end of the street and number."""
+    if unit := _units(page.language).match(page.cased, end):
+        end = unit.end()
+    place = PLACE.match(page.cased, end)
+    if not place or any(_opens_field(word, page.language) for word in re.findall(r"\w+", place[0].lower())):
+        return end
+    return place.end()
+
+
+def end_of_address(page: Page, start: int, end: int) -> int:
+    """Where a stretch that opens with an address turns to a new sentence, a date, a phone or another field."""
+    text = page.text
+    phones = (phone for phone in PHONE.finditer(text, start, end) if sum(map(str.isdigit, phone[0])) > 8)
+    dates = (date for date in date_pattern(page.language).finditer(text, start, end) if YEAR_ALONE.search(date[0]))
+    fields = (word for word in AFTER_PAUSE.finditer(text, start, end) if _opens_field(word[1], page.language))
+    firsts = (next(phones, None), next(dates, None), next(fields, None), NEXT_SUBJECT.search(page.cased, start, end))
+    end = min([end, *(first.start() for first in firsts if first)])
+    return start + len(text[start:end].rstrip(" .,*(-\r\n"))
+
+
+def _opens_field(word: str, language: str) -> bool:
+    of_addresses = any(word in words(kind, language) for kind in ("postcode", "address", "street_first"))
+    return len(word) > 2 and not of_addresses and is_label(word, language)
+
+
+@cache
+def _units(language: str) -> regex.Pattern[str]:
+    unit = rf"(?:(?i:{any_of(words('unit', language))})\.? ?#?|#)"
+    return regex.compile(rf"(?:\.?{BREAK}{unit}(?:[A-Z]?{HOUSE}|[A-Z]\b)){{1,4}}")

@@ -1,0 +1,32 @@
+"""IP and MAC addresses."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+from pii_trace.annotate.rules.page import Hit, Page
+
+IPV4 = re.compile(r"\d(?<![a-z0-9.].)(?<!version .)\d{0,2}+(?:\.\d{1,3}+){3}(?![a-z0-9]|\.\d)")
+IPV6 = re.compile(r"(?<![a-z0-9:])(?:[0-9a-f]{0,4}+:){2,7}+[0-9a-f]{1,4}+(?![a-z0-9]|:[0-9a-f])")
+MAC = re.compile(r"(?<![a-z0-9:-])[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}(?![a-z0-9]|\1[0-9a-f])")
+HEX_GROUPS = re.compile(r"[:-](?:[0-9a-f]{1,4}[:-][0-9a-f]{1,4}[:-]|:[0-9a-f])")  # quicker to search for than either
+SHORTEST_IP = 9  # characters; "4.2.1.3" numbers a section, and "a::b" is code
+
+
+def find_devices(page: Page) -> Iterator[Hit]:
+    text = page.text
+    addresses = list(IPV4.finditer(text))
+    if HEX_GROUPS.search(text):
+        addresses += IPV6.finditer(text)
+        yield from (
+            Hit(*mac.span(), "other_pii") for mac in MAC.finditer(text) if not mac[0].replace("-", "").isdigit()
+        )
+    yield from (Hit(*address.span(), "private_url") for address in addresses if _is_host(address[0]))
+
+
+def _is_host(text: str) -> bool:
+    try:
+        address = ipaddress.ip_address(text)
+    except ValueError:
+        return False
+    return len(text) >= SHORTEST_IP and not address.is_loopback and not text.startswith(("255.", "0."))
