@@ -1,21 +1,26 @@
 """Group a conversation's mentions into entities."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, pairwise, permutations
 from typing import NamedTuple
 
 from pii_trace.forms.escapes import plain
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import GENDERS, genders_of
-from pii_trace.forms.lexicon import Gender
-from pii_trace.forms.names import words_of
+from pii_trace.forms.lexicon import Gender, is_given, is_popular, is_surname
+from pii_trace.forms.names import name_words, words_of
 from pii_trace.forms.online import online_key, parse_url
 from pii_trace.forms.respelled import group_respelled
 from pii_trace.forms.scripts import script_of
-from pii_trace.forms.spellings import keys_of, same_word
+from pii_trace.forms.spellings import keys_in_name, keys_of, same_word
 from pii_trace.records import Conversation, Label
 
+LAST_NAME_FIELD = re.compile(r"\W*(?:\w+>\s*<)?(?:last[ _-]?name|family[ _-]?name|surname)\W+", re.IGNORECASE)
+CELL_BORDER = re.compile(r'"?[,;\t]"?| ?\| ?')
+MOST_IMPLIED = 20  # more would exhaust the listed names, by which `forms_agree` knows a first name from a last
 CANDIDATES = 50  # the most people with one name that a mention is compared with
 
 
@@ -42,7 +47,13 @@ def link(conversation: Conversation) -> Conversation:
     entities: dict[str, tuple[Label, str]] = {}
     for label, forms in by_label.items():
         order = {text: position for position, text in enumerate(forms)}
-        groups = sorted(_group(label, forms, language, hints), key=lambda group: min(map(order.__getitem__, group)))
+        implied = (
+            [name for name in _names_in_fields(conversation) if name not in order] if label == "private_person" else []
+        )
+        groups = [
+            [text for text in group if text in order] for group in _group(label, forms + implied, language, hints)
+        ]
+        groups = sorted(filter(None, groups), key=lambda group: min(map(order.__getitem__, group)))
         kind = label.removeprefix("private_").split("_")[0]
         entities |= {text: (label, f"{kind}_{number}") for number, group in enumerate(groups, 1) for text in group}
     spans = (
@@ -60,7 +71,34 @@ def forms_agree(label: Label, texts: Sequence[str], language: str) -> bool:
     if label != "private_person":
         return len(_group(label, forms, language, {})) == 1
     names = [_name(form, language) for form in forms]
-    return any(all(_is_part_of(name, fullest) for name in names) for fullest in names)
+    # A record may give a first name and a last name, and never the two together.
+    words = [word for form in forms[:CANDIDATES] if len(found := name_words(form, language)) == 1 for word in found]
+    implied = (
+        _name(f"{first} {last}", language)
+        for first, last in permutations(words, 2)
+        if _is_full_name(first, last, language)
+    )
+    return any(all(_is_part_of(name, fullest) for name in names) for fullest in chain(names, implied))
+
+
+def _names_in_fields(conversation: Conversation) -> list[str]:
+    """The full names that a record gives in two neighbouring fields or cells."""
+    language, full = conversation.language or "und", {}
+    for first, last in pairwise(conversation.spans):
+        if first.label == last.label == "private_person" and first.turn == last.turn and last.start - first.end < 40:
+            gap = conversation.turns[first.turn].text[first.end : last.start]
+            halves = [plain(conversation.text_of(span)) for span in (first, last)]
+            named = LAST_NAME_FIELD.fullmatch(gap) or (
+                CELL_BORDER.fullmatch(gap) and _is_full_name(halves[0], halves[1], language)
+            )
+            if named and all(len(name_words(half, language)) == 1 for half in halves):
+                full[" ".join(halves)] = None
+    return list(full) if len(full) <= MOST_IMPLIED else []
+
+
+def _is_full_name(first: str, last: str, language: str) -> bool:
+    surname = any(is_surname(key, language) for key in keys_of(last, language))
+    return is_given(first, language) and surname and not is_popular(last, language)
 
 
 def _group(label: Label, texts: list[str], language: str, hints: dict[str, str]) -> list[list[str]]:
@@ -106,7 +144,7 @@ def _name(text: str, language: str) -> Name:
     if any(map(str.isdigit, text)) or len(words) > 12:  # a handle is an identifier of its own
         return Name([], [], folded.removeprefix("@"), set(GENDERS))
     return Name(
-        [keys_of(word.text, language) for word in words if word.kind == "name"],
+        [keys_in_name(word.text, text, language) for word in words if word.kind == "name"],
         [fold_word(word.text) for word in words if word.kind == "initial"],
         fold_word("".join(word.text for word in words if word.kind == "name")) or folded,
         set(GENDERS).intersection(*(genders_of(word.text, language) for word in words if word.kind == "name"))

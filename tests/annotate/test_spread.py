@@ -14,6 +14,7 @@ from tests.support import chat
         ("I'm «person:Davin» «person:Rusk»", ["Davin Rusk"]),
         ("I'm «person:Davin» Rusk. Mr Rusk, that is.", ["Davin Rusk", "Rusk"]),
         ("I am Will «person:Hathersage»", ["Will Hathersage"]),
+        ("«person:john» JOHN", ["john", "JOHN"]),
         ("Add «person:Jon Sarre» Monday", ["Jon Sarre"]),
         ("«person:Ilka Brenn» «person:Jon Sarre»", ["Ilka Brenn", "Jon Sarre"]),
         ("my name is «person:tav»ish", ["tavish"]),
@@ -29,6 +30,10 @@ from tests.support import chat
 )
 def test_edges(text, expected):
     assert marked(text) == expected
+
+
+def test_the_reading_of_a_japanese_name_goes_with_it():
+    assert marked("«person:山田 花子»（やまだ はなこ）", language="ja") == ["山田 花子", "やまだ はなこ"]
 
 
 def test_one_stretch_with_two_labels_is_one_span():

@@ -29,6 +29,10 @@ def check(value, text, language="en", kind="person"):
         ),
         ("Sean O'Brien", "«O’Brien», «obrien», «sobrien»"),
         ("Petra Quandel", "«quandelfamily», «drquandel»"),
+        ("Robert Tovar", "«Bob» or «Bob Tovar», but do not rob a bank"),
+        ("Will Hill", 'Tell «will». «will» said so. {"last": "«hill»", "road": "hill"}'),
+        ("mark", "is «mark» there? full marks, mark_as_read()"),
+        ("Nguyễn Văn An", "«Nguyễn Văn An» an apple"),
         ("Ann", "Annual plan renewed. thanks, «ANN»"),
         ("Will", "Will you call? I will. «Will» said so, hi «will», ask «Will»."),
         ("May Brown", "May I? It may rain in May, on May 15. «May», a brown dog, «may brown», mrs «brown»."),
@@ -47,6 +51,7 @@ def test_english_names(name, text):
     [
         ("ru", "Ян", "«Ян» уехал в январе с «Яном»"),
         ("ru", "Павлу Цуканову", "«Павел», о «Цуканове», «П. Цуканов», «Цукановой», «pavel.tsukanov@mail.test»"),
+        ("ru", "Мария Цуканова", "с «Машей», у «Цуканов»ых"),
         ("ru", "Вера", "для «Веры» важна вера"),
         ("uk", "Ольга Гнатюк", "«Ользі», «Ольго», «Olha Hnatiuk»"),
         ("pl", "Marek Zalewski", "z «Markiem Zalewskim», «Zalewską», dobra marka"),

@@ -54,6 +54,7 @@ def test_each_mention_keeps_its_form():
     name, *others = drawn("«person:Nerea Solvik»: NEREA SOLVIK, nerea solvik, Ms Solvik, N. Solvik, Nerea%20Solvik")
     first, last = name.split()
     assert others == [name.upper(), name.lower(), last, f"{first[0]}. {last}", f"{first}%20{last}"]
+    assert re.fullmatch("[Ａ-Ｚ][ａ-ｚ]+", *drawn("«person:Ｚｏｅ»"))
     assert re.fullmatch("[a-z]+", *drawn("my name is «person:tavish»"))
 
 
@@ -125,6 +126,17 @@ def test_a_title_or_a_pronoun_gives_the_gender_of_an_unknown_name():
 def test_a_greeting_marked_with_a_name_stays():
     name, greeting = drawn("«person:Femke de Vries»", "«person:Dag Femke»", language="nl")
     assert greeting == f"Dag {name.split()[0]}"
+
+
+@pytest.mark.parametrize("language", WOMEN)
+def test_names_in_separate_fields_stay_two_words(language):
+    words = WOMEN[language].split()[:: -1 if language in ("vi", "zh", "ja", "ko") else 1]
+    conversation = linked(
+        f'"first_name": "«person:{words[0]}»", "last_name": "«person:{words[-1]}»"', language=language
+    )
+    values = draw_values(conversation, Random(0))
+    assert len(set(values)) == 2
+    assert_sound(conversation, values)
 
 
 def test_a_romanised_email_follows_the_name():

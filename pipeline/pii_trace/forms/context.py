@@ -25,10 +25,15 @@ def names_someone(scene: Scene, start: int, end: int, marked_as: Collection[str]
         return shown[0].isupper() or previous in listed(language, "male", "female")
     led = gap_before == " " and previous in listed(language, "leaders")
     followed = gap_after == " " and following in listed(language, "followers")
+    in_field = previous in listed(language, "fields") and (":" in gap_before or "=" in gap_before) and gap_after != " "
+    if in_field or (gap_after == " " and following in listed(language, "doings") and not led):
+        return True
     zipf = frequency(shown, language)
     if shown.islower() or (shown.isupper() and _is_shouted(scene, start, end)):
         if _is_cued(scene, start, language, ("cues",)) and not (followed and zipf >= MODAL_FREQUENCY):
             return zipf < MODAL_FREQUENCY or gap_after != " " or gap_before == " " or not following
+        if gap_after == "_" or not scene.is_edge(end):  # as in "mark_as_read" and "full marks"
+            return False
         return gap_before.endswith("@") or (shown in marked_as and zipf < MODAL_FREQUENCY and not led and not followed)
     if _is_month(scene, start, end, language):
         return False

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import regex
 
 from pii_trace.forms.finding import person_around
-from pii_trace.forms.names import name_words
+from pii_trace.forms.names import is_handle, name_words, words_of
 from pii_trace.forms.online import EMAIL
 from pii_trace.forms.scene import Scene
 from pii_trace.forms.scripts import has_case, letter_script, script_of
+from pii_trace.forms.spellings import keys_of, same_word
 from pii_trace.records import Label, Span, Turn
 
 # Of two marks of one length, the label that says more about the value's format wins.
@@ -86,13 +87,15 @@ def _one_name(first: Span, second: Span, text: str, language: str) -> bool:
     if text[first.end : second.start] not in ("", " ", "\xa0", "\u3000", "-", "·", "・"):
         return False
     halves = [text[span.start : span.end] for span in (first, second)]
-    counts = [len(name_words(half, language)) for half in halves]
-    return (
-        min(counts) <= 1
-        and sum(counts) <= LONGEST_NAME
-        and script_of(halves[0]) == script_of(halves[1])
-        and not any("@" in half or "_" in half for half in halves)
-    )
+    if script_of(halves[0]) != script_of(halves[1]) or any(map(is_handle, halves)):
+        return False
+    if any(
+        word.kind == "title" and word.start for word in words_of(halves[0], language)[-1:]
+    ):  # "Jr" and "様" end a name
+        return False
+    before, after = ([keys_of(word, language) for word in name_words(half, language)] for half in halves)
+    short = min(len(before), len(after)) <= 1 and len(before) + len(after) <= LONGEST_NAME
+    return short and not any(same_word(one, other) for one in before for other in after)
 
 
 def _cuts_path(text: str, span: Span) -> bool:

@@ -14,6 +14,8 @@ ESCAPE = re.compile(
     rf"|\\{{1,4}}(?:u[dD][89abAB]{HEX}{{2}}\\{{1,4}}u[dD][c-fC-F]{HEX}{{2}}|u{HEX}{{4}}|[nrt\"'/_.@*+()#-])"
     rf"|&(?:amp;)?(?:#[0-9]{{1,7}}|#[xX]{HEX}{{1,6}}|[A-Za-z]{{2,8}});"
 )
+FULL_WIDTH = re.compile(r"[！-～\s]+")
+TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
@@ -42,7 +44,9 @@ def plain(text: str) -> str:
 
 
 def escaped_like(source: str, text: str) -> str:
-    """`text` with the escapes that `source` uses."""
+    """`text` with the escapes that `source` uses, or in its full-width letters."""
+    if FULL_WIDTH.fullmatch(source):
+        return text.translate(TO_FULL_WIDTH)
     used = {character: escape for escape in ESCAPE.findall(source) if (character := decode_escape(escape))}
     if not used:
         return text

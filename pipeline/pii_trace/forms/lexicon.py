@@ -30,8 +30,10 @@ class Names:
     """A language's names, folded. A given name that both sexes bear has no gender."""
 
     given: dict[str, Gender | None]
+    popular: frozenset[str]  # the given names of the main country
     surnames: frozenset[str]
     latin: dict[str, str]
+    nicknames: list[list[str]]  # each list starts with the formal name, and all are in lower case
 
 
 @cache
@@ -83,6 +85,11 @@ def is_surname(word: str, language: str) -> bool:
     return any(folded in known.surnames for known in _sources(word, language))
 
 
+def is_popular(word: str, language: str) -> bool:
+    """Whether a word is among the usual given names of a language's main country, or of English."""
+    return any(fold_word(word) in names(code).popular for code in (language_for(word, language), "en"))
+
+
 def gender_of(word: str, language: str) -> Gender | None:
     folded = fold_word(word)
     return next((known.given[folded] for known in _sources(word, language) if folded in known.given), None)
@@ -101,12 +108,22 @@ def names(language: str) -> Names:
         **dict.fromkeys(male, "m"),
         **dict.fromkeys(female, "f"),
     }
+    nicknames = [entry.lower().split("/") for entry in own.get("nicknames", "").split()]
+    for formal, *informal in (map(fold_word, group) for group in nicknames):
+        gender = given.get(formal)
+        given |= {name: gender if given.get(name, gender) == gender else None for name in informal}
     surnames = [*faker_names(language, "last_names", everywhere=True), *own.get("surnames", "").split()]
     pairs = (entry.split("=") for entries in own.values() for entry in entries.split() if "=" in entry)
     return Names(
         given,
+        frozenset(
+            male
+            | female
+            | _folded(*faker_names(language, "first_names_male"), *faker_names(language, "first_names_female"))
+        ),
         frozenset(_folded(*surnames, *own.get("known", "").split())),
         {fold_word(native): latin for native, latin in pairs},
+        nicknames,
     )
 
 

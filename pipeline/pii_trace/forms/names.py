@@ -16,7 +16,9 @@ LETTERS = rf"[[\p{{L}}\p{{M}}]--[{EAST_ASIAN}]]+"
 WORD = regex.compile(rf"[{EAST_ASIAN}]+|{LETTERS}(?:['’]{LETTERS})*", regex.V1)
 # A possessive or a case ending after an apostrophe, as against "O'Brien" and "Мар'яна".
 CLITIC = regex.compile(r"(?<=\p{Latin}{3})['’](?:\p{Ll}{1,4}|S)$|['’]s$")
-LETTER_RUN = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}]+")
+LETTER_RUN = regex.compile(
+    r"(?:(?:Ma?c|D[ei]|L[ae])(?=\p{Lu}\p{Ll}))?\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}]+"
+)
 HANDLE = regex.compile(r"[\d_@]")
 
 
@@ -34,6 +36,7 @@ class Word(NamedTuple):
 def words_of(text: str, language: str) -> tuple[Word, ...]:
     """The words of an unescaped name. Unless it has no letters, at least one is a name or an initial."""
     runs = [(match.start(), CLITIC.sub("", match[0])) for match in WORD.finditer(text)]
+    language = "vi" if language_for(text, language) == "vi" else language
     words = []
     for position, (start, run) in enumerate(runs):
         home, folded = language_for(run, language), fold_word(run)

@@ -16,11 +16,14 @@ from pii_trace.records import Span, Turn
 LATIN_IN_BRACKETS = regex.compile(
     r" ?[(（]((?:[\p{Lu}&&\p{Latin}][\p{Latin}'-]++|al-\p{Latin}++)(?: [\p{Latin}'.-]++){1,3})[)）]", regex.V1
 )
+KANA_IN_BRACKETS = regex.compile(
+    r"\s?[(（](\p{Hiragana}{4,12}|[\p{Hiragana}\p{Katakana}ー]{1,8}[\s・][\p{Hiragana}\p{Katakana}ー]{1,8})[)）]"
+)
 UNCOMMON = 4.1  # rarer than weekdays, countries and large companies
 
 
 def whole_name(span: Span, turn: Turn, language: str) -> Iterator[Span]:
-    """A span widened over what can only be more of its name, and the name's Latin spelling if that follows it."""
+    """A span widened over what can only be more of its name, and its spelling in brackets if that follows."""
     if span.label != "private_person":
         yield span
         return
@@ -31,6 +34,8 @@ def whole_name(span: Span, turn: Turn, language: str) -> Iterator[Span]:
             is_given(word, "en") or not frequency(word, "en") for word in words
         ):
             yield Span(span.turn, *latin.span(1), span.label)
+    if script_of(marked) == "CJK" and language == "ja" and (kana := KANA_IN_BRACKETS.match(turn.text, span.end)):
+        yield Span(span.turn, *kana.span(1), span.label)
     if marked[0].isupper() and not marked.isupper() and marked.count(" ") < LONGEST_NAME - 1:
         scene = Scene.of(turn.text, language)
         start, end = scene.folded.covering(span.start, span.end)

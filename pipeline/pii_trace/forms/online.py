@@ -97,7 +97,11 @@ def email_around(scene: Scene, start: int, end: int) -> tuple[int, int] | None:
         first = head.start()
     tail = EMAIL_AFTER.match(scene.text, first, end + REACH)
     last = first + len(tail[0].rstrip(".-")) if tail else end
-    return (first, last) if last >= end and EMAIL.fullmatch(scene.text, first, last) else None
+    return (
+        (first, last)
+        if last >= end and EMAIL.fullmatch(scene.text, first, last) and scene.text[last - 1].isalpha()
+        else None
+    )
 
 
 def url_around(scene: Scene, start: int, end: int) -> tuple[int, int] | None:

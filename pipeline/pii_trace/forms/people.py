@@ -16,6 +16,7 @@ from pii_trace.forms.scripts import has_case
 JOINT = regex.compile(r"[ ._+·・=-]?| \p{Lu}\.? ")
 INITIALS_BEFORE = regex.compile(r"(?r)(?<![\p{L}\p{N}.'])(?:\p{L}\.[ -]?){0,2}\p{L}(?:\. ?|[ _])\Z")
 INITIALS_AFTER = regex.compile(r"(?:, (?!\p{L}\.? \p{L}{2})|[ ._])\p{L}(?:\. ?\p{L}(?=\.))?(?![\p{L}\p{N}'])")
+LONG_RUN = regex.compile(r"\p{L}{40}")
 ONE_LETTER_WORD = 6.3  # the frequency of "a", "I" and "в"
 
 
@@ -62,9 +63,11 @@ def _glued(scene: Scene, start: int, end: int, part: Part) -> Hit | None:
         return None
     if end - start < 7 and not (scene.is_edge(start) or scene.is_edge(end)):
         return None
+    if LONG_RUN.match(scene.text, end) or LONG_RUN.match(scene.text, max(0, start - 40)):
+        return None
     first, last = scene.word_around(start, end)
     whole = scene.shown(first, last)
-    if whole.istitle() or len(whole) > 40 or frequency(whole, scene.language) or scene.in_blob(first, last):
+    if whole.istitle() or frequency(whole, scene.language) or scene.in_blob(first, last):
         return None
     if _opens_email(scene, start, end) or scene.text[first - 1 : first] == "@":
         return Hit(first, last, Part(), True)
@@ -87,6 +90,8 @@ def _continues(scene: Scene, chain: list[Hit], hit: Hit) -> bool:
         return False
     if " " not in gap:
         return True
+    if not (last.sure and hit.sure) and len({scene.shown(each.start, each.end).islower() for each in (last, hit)}) > 1:
+        return False
     # A name in running text does not run on into an address or a handle.
     tail, head = scene.text[hit.end : hit.end + 2], scene.text[max(0, last.start - 2) : last.start]
     return not regex.match(r"[._@][a-z]", tail) and not regex.match(r"[a-z][_@]", head)

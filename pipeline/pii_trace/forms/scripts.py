@@ -1,5 +1,6 @@
 """Tell the script of a text, and where its words end."""
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 
@@ -25,6 +26,7 @@ LANGUAGES = {
 }
 NOT_LATIN = frozenset(language for languages in LANGUAGES.values() for language in languages)
 UNSPACED = frozenset({"CJK", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"})
+VIETNAMESE = re.compile("[ơưẠ-ỹ]", re.IGNORECASE)
 ALIASES = {"IDEOGRAPHIC": "CJK", "KATAKANA-HIRAGANA": "KATAKANA", "COMBINING": "LATIN", "MODIFIER": "LATIN"}
 
 
@@ -49,6 +51,8 @@ def script_of(text: str) -> str:
 def language_for(word: str, language: str) -> str:
     """The language that a word is most likely in, given its script and the conversation's language."""
     script = script_of(word)
+    if script == "LATIN" and VIETNAMESE.search(word):
+        return "vi"
     if script == "LATIN":
         return "en" if language in NOT_LATIN or language == "und" else language
     languages = LANGUAGES.get(script, (language,))

@@ -8,6 +8,7 @@ from anyascii import anyascii
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import inflected_forms, lemmas_of, masculines
 from pii_trace.forms.lexicon import names
+from pii_trace.forms.names import with_particles
 from pii_trace.forms.scripts import language_for, script_of
 
 DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "ё": "е", "ى": "ي"})
@@ -49,19 +50,26 @@ def spellings(word: str, language: str) -> tuple[str, ...]:
     forms = [word, *_variants(word, language), *inflected_forms(word, language)]
     for reading in lemmas_of(word, language):
         forms += _variants(reading.lemma, language)
+    for name in (name for group in _nickname_groups(word, language) for name in group):
+        forms += [name, *inflected_forms(name, language)]
     return tuple(dict.fromkeys(form.lower() for form in forms))
 
 
 @lru_cache(maxsize=50_000)
 def keys_of(word: str, language: str) -> frozenset[str]:
     """Two words that share a key are one name, whatever their case, gender, accents or script."""
-    bases = {word}
+    bases = {word, *(group[0] for group in _nickname_groups(word, language))}
     for lemma, gender, role, _, _ in lemmas_of(word, language):
         bases |= {
             lemma,
             *(masculines(lemma, language_for(word, language)) if (gender, role) == ("f", "surname") else ()),
         }
     return frozenset(fold_word(form) for base in bases for form in (base, *_variants(base, language)))
+
+
+def keys_in_name(word: str, name: str, language: str) -> frozenset[str]:
+    """The keys of a word, with those that its particles in `name` add: "vandijk" is "van Dijk"."""
+    return keys_of(word, language) | {form for form, surname in with_particles(name, language) if surname == word}
 
 
 def same_word(keys: frozenset[str], others: frozenset[str]) -> bool:
@@ -75,6 +83,12 @@ def same_word(keys: frozenset[str], others: frozenset[str]) -> bool:
 def skeleton(word: str) -> str:
     """The rough consonants of a word, which is all that Arabic, Hebrew or Hindi share with their romanisations."""
     return re.sub(r"(.)\1+", r"\1", anyascii(word).lower().replace("p", "b").translate(SOUNDS))
+
+
+def _nickname_groups(word: str, language: str) -> list[list[str]]:
+    """A formal name with its nicknames, for each that the word is one of."""
+    lemmas = {word.lower(), *(reading.lemma for reading in lemmas_of(word, language))}
+    return [group for group in names(language_for(word, language)).nicknames if not lemmas.isdisjoint(group)]
 
 
 def _variants(word: str, language: str) -> list[str]:

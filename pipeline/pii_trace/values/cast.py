@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import Role, decline, feminine, masculines, read_name
 from pii_trace.forms.lexicon import Gender, is_given, is_surname, names
-from pii_trace.forms.names import Word, is_handle, name_words, with_particles, words_of
+from pii_trace.forms.names import Word, is_handle, name_words, words_of
 from pii_trace.forms.scripts import NOT_LATIN, cased_like, has_case, language_for, script_of
-from pii_trace.forms.spellings import keys_of, romanise, same_word, skeleton
+from pii_trace.forms.spellings import keys_in_name, keys_of, romanise, same_word, skeleton
 from pii_trace.values.kinds import same_shape
 from pii_trace.values.pools import candidates, locale_of, sound
 from pii_trace.values.roles import Mention, gender_from, roles_in
@@ -53,7 +53,9 @@ class Cast:
 
     def known(self, word: str) -> Lexeme | None:
         keys = self.keys(word)
-        for key in (fold_word(word), *sorted(keys)):
+        if fold_word(word) in self.lexemes:
+            return self.lexemes[fold_word(word)]
+        for key in sorted(keys):
             if key in self.lexemes and same_word(keys, self.keys(self.lexemes[key].word)):
                 return self.lexemes[key]
         return self.by_consonants.get(skeleton(word)) if self.by_consonants and word.isascii() else None
@@ -61,7 +63,7 @@ class Cast:
     def introduce(self, word: str, name: str) -> Lexeme:
         """The lexeme of a word of `name`, which is new if the word is."""
         lexeme = self.known(word) or Lexeme(word, self._locale(word, name))
-        for key in self.keys(word):
+        for key in keys_in_name(word, name, self.language):
             self.lexemes.setdefault(key, lexeme)
         if script_of(word) in MATCHED_BY_CONSONANTS:
             for consonants in (skeleton(word), skeleton(word.removeprefix("ال"))):
@@ -92,8 +94,11 @@ class Cast:
                     settled = lexeme.bearers and not known and role != "middle"
                     person.roles[lexeme] = lexeme.bearers[0].roles[lexeme] if settled else role
                     lexeme.bearers.append(person)
-            for joined, surname in with_particles(text, self.language):
-                self.lexemes.setdefault(joined, self._lexeme(surname, text, person))
+        if len(person.roles) == 2 and len(name_words(mentions[0].text, self.language)) == 1:  # from separate fields
+            first, last = sorted(
+                person.roles, key=lambda lexeme: (person.roles[lexeme], not is_given(lexeme.word, self.language))
+            )
+            person.roles |= {first: "given", last: "surname"}
         self.people.append(person)
         return person
 

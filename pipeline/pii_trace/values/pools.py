@@ -8,14 +8,13 @@ from functools import cache
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import CASES, Role
-from pii_trace.forms.lexicon import Gender, faker_names, is_ordinary, listed, names, table
+from pii_trace.forms.lexicon import Gender, faker_names, is_ordinary, is_popular, listed, names, table
 from pii_trace.forms.names import name_words
 from pii_trace.forms.scripts import has_case, language_for, script_of
 from pii_trace.values.kinds import same_shape
 
 TRIES = 30
 MOST_POPULAR = 400  # Faker's long lists of surnames start with the common ones
-VIETNAMESE = re.compile("[ăđơưẠ-ỹ]", re.IGNORECASE)
 MISSPELLED = re.compile("Mc[a-z]|O(?:brien|conn|donn|ne)")  # in Faker's lists
 TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 TO_HIRAGANA = {katakana: hiragana for hiragana, katakana in TO_KATAKANA.items()}
@@ -37,7 +36,7 @@ def locale_of(word: str, name: str, language: str) -> str:
         return "ko" if parts[0] in names("ko").surnames or (len(parts) == 1 and len(word) < 3) else "ko-foreign"
     if script != "LATIN":
         return home
-    if VIETNAMESE.search(name) and home != "ro":
+    if language_for(name, language) == "vi":
         return "vi"
     return home if _pool(home, "given", "f") and script_of(_pool(home, "given", "f")[0]) == "LATIN" else "en"
 
@@ -60,22 +59,6 @@ def candidates(word: str, locale: str, role: Role, gender: Gender, rng: random.R
         word += word[-1] if rng.random() < 0.1 else ""
 
 
-@cache
-def _popular(locale: str) -> frozenset[str]:
-    own = (table("names").get(locale, {}).get(kind, "") for kind in ("male", "female", "men", "women"))
-    given = [
-        *faker_names(locale, "first_names_male"),
-        *faker_names(locale, "first_names_female"),
-        *" ".join(own).split(),
-    ]
-    return frozenset(fold_word(name.partition("=")[0]) for name in given)
-
-
-def is_popular(word: str, language: str) -> bool:
-    """Whether a word is among the usual given names of a language's main country, or of English."""
-    return fold_word(word) in _popular(language) or fold_word(word) in _popular("en")
-
-
 def sound(word: str, language: str) -> object:
     """What the words around a name depend on. A replacement that sounds the same leaves them correct."""
     folded = fold_word(word) or word
@@ -95,8 +78,8 @@ def sound(word: str, language: str) -> object:
         case "tr":  # endings follow the last vowel
             vowels = re.findall("[aeıioöuü]", word.lower())
             return vowels[-1:], word[-1] in "aeıioöuü"
-        case home if home in CASES:  # "об Анне", and one form that stands for two cases
-            return vowel_first and home == "ru", folded[-1] in "aая"
+        case home if home in CASES:  # "об Анне"; and names that decline alike take the same endings
+            return vowel_first and home == "ru", folded[-1] in "aая", home == "pl" and folded[-1] == "i"
     return None
 
 
@@ -113,8 +96,7 @@ def _pool(locale: str, role: Role, gender: Gender) -> list[str]:
         pool = [entry.partition("=")[0] for entry in own[kind].split()]
     elif role == "surname":
         pool = faker_names(locale, "last_names_male") or faker_names(locale, "last_names")
-        pool = [name for name in pool[:MOST_POPULAR] if fold_word(name) not in names(locale).given]
-        pool = [name for name in pool if not MISSPELLED.match(name)]
+        pool = [name for name in pool[:MOST_POPULAR] if not MISSPELLED.match(name)]
     else:
         pool = [name for name in faker_names(locale, f"first_names_{kind}") if names(locale).given[fold_word(name)]]
     language = locale.partition("-")[0]
@@ -122,7 +104,8 @@ def _pool(locale: str, role: Role, gender: Gender) -> list[str]:
     return [
         name
         for name in sorted(set(pool))
-        if all(unicodedata.category(letter)[0] in "LM" for letter in name)
+        if not (role == "surname" and has_case(name) and is_popular(name, language))
+        and all(unicodedata.category(letter)[0] in "LM" for letter in name)
         and fold_word(name) not in reserved
         and not (
             has_case(name)

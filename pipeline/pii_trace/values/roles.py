@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import GENDERS, KNOWN, Reading, Role, genders_of, read_name
-from pii_trace.forms.lexicon import Gender, faker_names, gender_of, is_given, is_surname, listed
+from pii_trace.forms.lexicon import Gender, gender_of, is_given, is_popular, is_surname, listed, names
 from pii_trace.forms.names import name_words, words_of
 from pii_trace.forms.scripts import language_for, script_of
-from pii_trace.values.pools import is_popular, locale_of
+from pii_trace.values.pools import locale_of
 
 SURNAME_FIRST = ("zh", "ja", "ko", "vi", "hu")
 SURNAME_CUES = ("surname", "lastname", "nachname", "cognome", "apellido", "nazwisko", "фамилия")
@@ -35,6 +35,7 @@ def _signs_of_gender(mentions: Sequence[Mention], language: str) -> Iterator[set
         yield _listed_genders([mention.before, *titles], home, "male", "female")
     everywhere = [word for mention in mentions for word in name_words(mention.text, language)]
     yield set(GENDERS).intersection(*(genders_of(word, language) for word in everywhere))
+    yield from (genders_of(word, language) for word in words[:1] if len(words) > 1)
     lemmas = set(map(fold_word, everywhere)) - set(map(fold_word, words))
     readings = list(filter(None, read_name(words, language, before=before, lemmas=lemmas)))
     yield {reading.gender for reading in readings if reading.weight >= KNOWN and len(words) > 1}
@@ -64,13 +65,16 @@ def roles_in(text: str, before: str, gender: Gender | None, language: str) -> li
     else:
         comma = "," in text[words[0].end : words[heads[1]].start]
         roles = _ordered_roles(texts, comma, locale_of(texts[0], text, language), language)
-    for index, reading in enumerate(read_name(texts, language, gender, before)):
-        if (
-            reading
-            and reading.weight >= KNOWN + 2
-            and not _only_looks_patronymic(reading, index == len(texts) - 1, language)
-        ):
-            roles[index] = reading.role
+    vouched = {
+        index: reading.role
+        for index, reading in enumerate(read_name(texts, language, gender, before))
+        if reading
+        and reading.weight >= KNOWN + 2
+        and not (len(texts) < 3 and _only_looks_patronymic(reading, language))
+    }
+    roles = [vouched.get(index, role) for index, role in enumerate(roles)]
+    if len(roles) > 1 and "surname" not in roles and roles != ["given", "middle"]:
+        roles[0 if 0 not in vouched else -1] = "surname"
     return [roles[sum(head <= index for head in heads) - 1] for index in range(len(words))]
 
 
@@ -82,15 +86,18 @@ def _lone_role(word: str, text: str, before: str, language: str) -> Role:
     formal = {before, *(fold_word(each.text) for each in words_of(text, language))} & listed(home, "formal")
     if formal or kinds[0] in ("initial", "particle") or before in SURNAME_CUES or before == "last name":
         return "surname"
-    if (given and (not surname or is_popular(word, home))) or before == "first name":
+    if (given and (not surname or is_popular(word, language))) or before == "first name":
         return "given"
     return "surname" if surname or (home in ("ja", "ru", "uk") and script_of(word) != "HIRAGANA") else "given"
 
 
-def _only_looks_patronymic(reading: Reading, last: bool, language: str) -> bool:
-    """Many surnames end in "вич" too."""
-    patronymics = faker_names(language_for(reading.lemma, language), "middle_names") if reading.role == "middle" else []
-    return last and bool(patronymics) and reading.lemma.capitalize() not in patronymics
+def _only_looks_patronymic(reading: Reading, language: str) -> bool:
+    """Many surnames end in "вич" too, but they are not made from a given name."""
+    if reading.role != "middle":
+        return False
+    stem = fold_word(reading.lemma[:-4])
+    given = names(language_for(reading.lemma, language)).given
+    return not any(name.startswith(stem) and len(name) < len(stem) + 3 for name in given)
 
 
 def _ordered_roles(words: list[str], comma: bool, locale: str, language: str) -> list[Role]:
@@ -102,7 +109,7 @@ def _ordered_roles(words: list[str], comma: bool, locale: str, language: str) ->
         return ["surname", *inner * (len(words) - 2), "given"]
     middle: list[Role] = [
         "surname"
-        if not is_given(word, language) and (locale in ("es", "pt") or is_surname(word, language))
+        if not is_popular(word, language) and (locale in ("es", "pt") or is_surname(word, language))
         else between
         for word in words[1:-1]
     ]
