@@ -8,7 +8,7 @@ from random import Random
 from pii_trace import gates
 from pii_trace.distinctive import distinctive_key
 from pii_trace.errors import describe_safely
-from pii_trace.known import known_in
+from pii_trace.known import foreign, known_in
 from pii_trace.language import is_structured
 from pii_trace.marks import covered_by, mark, occurrences, relevant, with_edits
 from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome
@@ -56,9 +56,8 @@ def _build(run: Run, draft: Draft, edits: Edits, known: Sequence[Value]) -> Outc
 
     # What this record tells the others must not depend on what they tell it, or a mistake could never be undone.
     own = _distinctive([*private, *marked.values()])
-    own_keys = set(map(distinctive_key, own))
-    if foreign := [each for each in known if distinctive_key(each) not in own_keys and not _is_harmless(each, edits)]:
-        outcome = _replace_and_check(run, draft, mark(marked, foreign, edits), [*private, *foreign], edits)
+    if learnt := [value for value in foreign(known, own) if not _is_harmless(value, edits)]:
+        outcome = _replace_and_check(run, draft, mark(marked, learnt, edits), [*private, *learnt], edits)
         marked = replace(marked, spans=outcome.marks)
     return replace(outcome, distinctive=own, links=links_of(draft.source if draft.paraphrase else marked, run.secret))
 

@@ -1,7 +1,7 @@
 """Across the run: a distinctive value that is marked in one conversation is replaced in all of them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
@@ -93,6 +93,12 @@ def known_in_shard(run: Run, shard: int) -> dict[str, tuple[Value, ...]]:
 def known_in(run: Run, draft: Draft) -> tuple[Value, ...]:
     public = public_names(run)
     return tuple(value for value in _search(run, draft) if value not in public) if _index_path(run).exists() else ()
+
+
+def foreign(known: Sequence[Value], own: Sequence[Value]) -> list[Value]:
+    """The known values that a record does not mark by itself."""
+    own_keys = set(map(distinctive_key, own)) if known else set()
+    return [value for value in known if distinctive_key(value) not in own_keys]
 
 
 def _search(run: Run, draft: Draft) -> Iterator[Value]:

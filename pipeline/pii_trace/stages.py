@@ -13,12 +13,12 @@ from pii_trace.annotate.votes import merge_votes
 from pii_trace.audit import audit_with_detector, audit_with_llm
 from pii_trace.files import read_lines, to_json, write_bytes, write_lines
 from pii_trace.finish import finish
-from pii_trace.known import known_in_shard
+from pii_trace.known import foreign, known_in_shard
 from pii_trace.language import language_of
 from pii_trace.marks import relevant
-from pii_trace.outcomes import Audit, Draft
+from pii_trace.outcomes import Audit, Draft, Edits, Outcome
 from pii_trace.paraphrase import paraphrase
-from pii_trace.records import Conversation, Detection
+from pii_trace.records import Conversation, Detection, Value
 from pii_trace.review.decisions import load_decisions
 from pii_trace.store import Run
 from pii_trace.tally import ShardTally
@@ -63,11 +63,11 @@ def finish_shard(run: Run, shard: int) -> None:
     for draft in run.drafts(shard):
         edits = relevant(decisions.edits_for(draft.key), draft)
         audit, values = audits.get(draft.key), known.get(draft.key, ())
-        # A draft changes only when a failed one is retried, and an audit without findings changes nothing.
-        digest = run.digest(draft.failures, edits, audit.findings if audit else (), values).hex()[:16]
         outcome = earlier.get(draft.key)
-        if outcome is None or outcome.basis != digest:
-            outcome = replace(finish(run, draft, edits, audit, values), basis=digest)
+        basis_of = partial(_basis, run, draft, edits, audit, values)
+        if outcome is None or outcome.basis != basis_of(outcome):
+            outcome = finish(run, draft, edits, audit, values)
+            outcome = replace(outcome, basis=basis_of(outcome))
         outcomes.append(outcome)
         tally.add(draft, outcome, audit)
     if any(outcome is not earlier.get(outcome.key) for outcome in outcomes):
@@ -90,6 +90,13 @@ def audit_shard(run: Run, shard: int, sample: Collection[str]) -> None:
     else:
         fresh = audit_with_detector(records, partial(_detect, run, auditor))
     write_lines(run.path(shard, "audits"), (audits | {audit.key: audit for audit in fresh}).values())
+
+
+def _basis(run: Run, draft: Draft, edits: Edits, audit: Audit | None, known: Sequence[Value], outcome: Outcome) -> str:
+    """A draft changes only when a failed one is retried, and an audit without findings changes nothing."""
+    return run.digest(
+        draft.failures, edits, audit.findings if audit else (), foreign(known, outcome.distinctive)
+    ).hex()[:16]
 
 
 def _advance(run: Run, source: Path, target: Path, step: Callable[[Sequence[Draft]], list[Draft]]) -> int:
