@@ -97,6 +97,25 @@ def test_a_fair_rewording_passes(server, model, language, old, new):
     assert texts(rewritten(server, model, draft(old, language=language), {"t1": new}).paraphrase) == [new]
 
 
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (
+            {"t1": "Of course, I will send it this very afternoon.", "t2": "Send the invoice before the weekend."},
+            "wrong turn",
+        ),
+        (
+            {"t1": "Then I can rest and go on my holiday.", "t2": "Then I can rest and go on my holiday."},
+            "wording unchanged",
+        ),
+    ],
+)
+def test_a_turn_cannot_take_the_text_of_another(server, model, reply, cause):
+    turns = ["Please send the invoice before the weekend.", "Of course. I will send it this afternoon.", "Good."]
+    source = draft(*turns, "Anything else?", "Then I can rest and go on my holiday.")
+    assert rewritten(server, model, source, reply).failures[0].detail.endswith(cause)
+
+
 def test_only_the_flawed_turn_is_asked_again_and_none_after_a_restart(server, model):
     source = draft(REQUEST, "That is no problem at all, «person:Ann Berg».", "Thanks!")
     server.script = first(Act({"t1": GOOD, "t2": "It can easily be done."}))

@@ -10,10 +10,10 @@ from pii_trace.llm.calls import NoAnswer, TooLong, Unusable
 from pii_trace.llm.loop import together
 from pii_trace.llm.replies import read_json
 from pii_trace.outcomes import Draft, Finding
-from pii_trace.paraphrase.checks import Flaw, flaw_of
+from pii_trace.paraphrase.checks import Flaw, Original, flaw_of
 from pii_trace.paraphrase.masking import laid_out_like, mask, unmask
 from pii_trace.paraphrase.passages import Passage, groups_of, ids_of, paraphrase_request, passages_of
-from pii_trace.paraphrase.wording import wording_kept, words_of
+from pii_trace.paraphrase.wording import wording_kept
 
 
 def paraphrase(drafts: Sequence[Draft], llm: LLM) -> list[Draft]:
@@ -34,7 +34,7 @@ class _Rewriting:
         self.language = draft.source.language or "und"
         self.masked = mask(draft.source, rules.find(draft.source.turns, self.language))
         self.passages = passages_of(self.masked, llm.settings.window_tokens)
-        self.known_words = frozenset(word for text in self.masked.texts for word in words_of(text))
+        self.original = Original(self.passages, self.language)
         self.accepted: dict[int, str] = {}
         self.failure: str | None = None
 
@@ -80,7 +80,7 @@ class _Rewriting:
         texts = read_json(reply, dict[str, str])
         good, flaws, advice = {}, {}, []
         for id, passage in ids_of(group).items():
-            if flaw := flaw_of(passage, texts.get(id, ""), self.language, self.known_words):
+            if flaw := flaw_of(passage, texts.get(id, ""), self.original):
                 flaws[passage.index] = flaw
                 advice.append(f"{id}: {flaw.advice}")
             else:
