@@ -36,6 +36,10 @@ def test_the_reading_of_a_japanese_name_goes_with_it():
     assert marked("«person:山田 花子»（やまだ はなこ）", language="ja") == ["山田 花子", "やまだ はなこ"]
 
 
+def test_a_surname_with_particles_goes_with_its_given_name():
+    assert marked("«person:Ilka» van 't Hof, «person:Jon» van Londen", language="nl") == ["Ilka van 't Hof", "Jon"]
+
+
 def test_one_stretch_with_two_labels_is_one_span():
     conversation = chat("Ref «phone:2025550147», please check")
     both = replace(conversation, spans=(*conversation.spans, Span(0, 4, 14, "account_number")))

@@ -74,6 +74,10 @@ def test_a_new_value_is_escaped_as_the_old_one_was(escape, name):
     assert escaped.isascii() and unescape(escaped) == f"{name} X"
 
 
+def test_escapes_keep_their_places():
+    assert escaped_like("a%40b@c", "x@y@z") == "x%40y@z"
+
+
 def test_named_entities_stay_named():
     assert html.unescape(escaped := escaped_like("M&uuml;ller", "Böhm")) == "Böhm"
     assert escaped == "B&ouml;hm"

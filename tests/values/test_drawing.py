@@ -17,7 +17,7 @@ from pii_trace.annotate.spread import spread
 from pii_trace.entities import forms_agree, link
 from pii_trace.forms import find_forms
 from pii_trace.forms.inflection import inflect_name
-from pii_trace.forms.lexicon import gender_of
+from pii_trace.forms.lexicon import gender_of, is_popular
 from pii_trace.forms.scripts import script_of
 from pii_trace.records import LABELS, Conversation, Span, Turn
 from pii_trace.template import fill, make_template
@@ -137,6 +137,31 @@ def test_names_in_separate_fields_stay_two_words(language):
     values = draw_values(conversation, Random(0))
     assert len(set(values)) == 2
     assert_sound(conversation, values)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "pattern"),
+    [
+        ("en", "«person:JP» is out", r"[A-Z]{2} is out"),
+        ("en", "«person:kvarnak», «email:kervens.varnak@post.test»", r"(\w)(\w+), \1\w+\.\2@.*"),
+        ("en", "«url:linkedin.com/in/ilka-brenn»", r"linkedin\.example\.com/in/\w+-\w+"),
+        (
+            "en",
+            '«phone:(415) 867-5309», ending in 5309. {"tel":4158675309}',
+            r'\(\d+\) 555-(\d+), ending in \1. \{"tel":\d+\}',
+        ),
+        ("sv", "«person:Tuva Ekström», «person:Tuvas»", r"(\w+) \w+, \1s"),
+        ("ko", "«person:지훈이»가, «person:지훈아»", r"(..)이가, \1아"),
+    ],
+)
+def test_odd_forms(language, text, pattern):
+    assert re.fullmatch(pattern, rewritten(text, language))
+
+
+def test_a_lone_name_is_a_given_name_unless_something_says_otherwise():
+    names = drawn("my wife «person:Hope», «person:Amari», maiden name «person:Pemberton», «person:Gonzalez»")
+    assert [is_popular(name, "en") for name in names] == [True, True, False, False]
+    assert all(is_popular(name, "en") for name in drawn("«person:priyanka», «person:pri»"))
 
 
 def test_a_romanised_email_follows_the_name():

@@ -82,9 +82,9 @@ def resolve(spans: Iterable[Span], turns: Sequence[Turn], language: str) -> list
 
 
 def _one_name(first: Span, second: Span, text: str, language: str) -> bool:
-    if not first.label == second.label == "private_person" or second.start - first.end > 1:
+    if not first.label == second.label == "private_person" or second.start - first.end > 2:
         return False
-    if text[first.end : second.start] not in ("", " ", "\xa0", "\u3000", "-", "·", "・"):
+    if text[first.end : second.start] not in ("", " ", "\xa0", "\u3000", "-", "'", "''", "·", "・"):
         return False
     halves = [text[span.start : span.end] for span in (first, second)]
     if script_of(halves[0]) != script_of(halves[1]) or any(map(is_handle, halves)):

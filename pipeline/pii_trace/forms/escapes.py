@@ -3,7 +3,9 @@
 import html
 import re
 import unicodedata
+from collections import defaultdict
 from html.entities import codepoint2name
+from itertools import chain, repeat
 from urllib.parse import quote, unquote
 
 HEX = "[0-9a-fA-F]"
@@ -16,6 +18,7 @@ ESCAPE = re.compile(
 )
 FULL_WIDTH = re.compile(r"[！-～\s]+")
 TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
+SPELLING = re.compile(f"{ESCAPE.pattern}|.", re.DOTALL)
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
@@ -47,14 +50,23 @@ def escaped_like(source: str, text: str) -> str:
     """`text` with the escapes that `source` uses, or in its full-width letters."""
     if FULL_WIDTH.fullmatch(source):
         return text.translate(TO_FULL_WIDTH)
-    used = {character: escape for escape in ESCAPE.findall(source) if (character := decode_escape(escape))}
-    if not used:
+    if not ESCAPE.search(source):
         return text
+    # A character may be escaped in one place and not in another, like the "@" in a password and the one after it.
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for piece in SPELLING.findall(source):
+        spellings[(len(piece) > 1 and decode_escape(piece)) or piece].append(piece)
+    escapes = {character: pieces[0] for character, pieces in spellings.items() if pieces[0] != character}
     # Letters beyond ASCII follow the source's own, and a URL can hold none unescaped.
-    models = [escape for character, escape in used.items() if not character.isascii()]
-    model = next(iter(models or (escape for escape in used.values() if escape[0] == "%")), None)
+    models = [escape for character, escape in escapes.items() if not character.isascii()]
+    model = next(iter(models or (escape for escape in escapes.values() if escape[0] == "%")), None)
+    remaining = {character: chain(pieces, repeat(pieces[-1])) for character, pieces in spellings.items()}
     return "".join(
-        used.get(character) or (_escape(character, model) if model and not character.isascii() else character)
+        next(remaining[character])
+        if character in remaining
+        else _escape(character, model)
+        if model and not character.isascii()
+        else character
         for character in text
     )
 

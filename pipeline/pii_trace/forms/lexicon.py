@@ -32,6 +32,7 @@ class Names:
     given: dict[str, Gender | None]
     popular: frozenset[str]  # the given names of the main country
     surnames: frozenset[str]
+    popular_surnames: frozenset[str]
     latin: dict[str, str]
     nicknames: list[list[str]]  # each list starts with the formal name, and all are in lower case
 
@@ -122,6 +123,7 @@ def names(language: str) -> Names:
             | _folded(*faker_names(language, "first_names_male"), *faker_names(language, "first_names_female"))
         ),
         frozenset(_folded(*surnames, *own.get("known", "").split())),
+        frozenset(_folded(*faker_names(language, "last_names"), *own.get("surnames", "").split())),
         {fold_word(native): latin for native, latin in pairs},
         nicknames,
     )

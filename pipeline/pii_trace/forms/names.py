@@ -13,7 +13,7 @@ from pii_trace.forms.scripts import has_case, language_for, script_of
 
 EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 LETTERS = rf"[[\p{{L}}\p{{M}}]--[{EAST_ASIAN}]]+"
-WORD = regex.compile(rf"[{EAST_ASIAN}]+|{LETTERS}(?:['’]{LETTERS})*", regex.V1)
+WORD = regex.compile(rf"[{EAST_ASIAN}]+|{LETTERS}(?:['’]'?{LETTERS})*", regex.V1)
 # A possessive or a case ending after an apostrophe, as against "O'Brien" and "Мар'яна".
 CLITIC = regex.compile(r"(?<=\p{Latin}{3})['’](?:\p{Ll}{1,4}|S)$|['’]s$")
 LETTER_RUN = regex.compile(
@@ -145,6 +145,9 @@ def _split_run(start: int, run: str, language: str, alone: bool) -> Iterator[Wor
     honorific = max(
         (end for end in endings if len(end) > 1 or end in "様氏殿씨님总" or len(run) > 3), key=len, default=""
     )
+    if language == "ko" and not honorific:  # a particle that was marked with the name
+        length = 2 if run[:2] in names("ko").given else 3
+        honorific = run[length:] if run[length:].startswith(tuple(listed("ko", "suffixes"))) else ""
     name = run.removesuffix(honorific)
     cut = _surname_length(name, language) if alone or len(name) > 2 + (language != "ko") else 0
     if language == "zh" and len(name) == 2 and name[0] in "小老" and name[1] in table("names")["zh"]["surnames"]:

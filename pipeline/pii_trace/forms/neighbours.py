@@ -45,9 +45,26 @@ def whole_name(span: Span, turn: Turn, language: str) -> Iterator[Span]:
         gap, following = scene.after(end)
         if gap in (" ", "-") and _is_name(scene, end + 1, end + 1 + len(following), marked, leading=False):
             end += 1 + len(following)
+        elif " " not in marked:
+            end = _after_particles(scene, end)
         first, last = scene.folded.source(start, end)
         span = replace(span, start=min(first, span.start), end=max(last, span.end))
     yield span
+
+
+def _after_particles(scene: Scene, end: int) -> int:
+    """The end of a surname like "van 't Hof" that follows, or else `end`. One "van" or "de" may just mean "from"."""
+    cursor, count = end, 0
+    while True:
+        gap, word = scene.after(cursor)
+        if gap not in (" ", " '") or not word or count > 3:
+            return end
+        cursor += len(gap) + len(word)
+        if word not in listed(scene.language, "particles"):
+            shown = scene.shown(cursor - len(word), cursor)
+            surname = count > 1 if scene.language in ("nl", "de", "en") else False
+            return cursor if count and shown.istitle() and (surname or is_surname(shown, scene.language)) else end
+        count += 1
 
 
 def _is_name(scene: Scene, start: int, end: int, beside: str, leading: bool) -> bool:

@@ -27,7 +27,7 @@ URL_BEFORE = regex.compile(
     r"(?r)(?:https?://|www\.|(?<![a-z0-9./-])(?:[a-z0-9-]+\.)+(?:com|org|net|io|me)/)[^\s\"'<>()\[\]?#|,`]*\Z"
 )
 URL_AFTER = regex.compile(r"(?:[.,;:!?]*+[a-z0-9/_~%&=+#@-])*+")
-HANDLE_AFTER = regex.compile(r"[_-]?\d++(?![a-z]|[.:/-]\d)")
+HANDLE_AFTER = regex.compile(r"(?:[._][a-z]{1,2}|[_-])?\d++(?![a-z]|[.:/-]\d)")
 
 
 class Email(NamedTuple):

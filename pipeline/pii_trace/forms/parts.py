@@ -37,7 +37,7 @@ def parts_of(people: Iterable[tuple[str, bool]], language: str) -> dict[str, Par
             initials = {fold_word(form)[:1] for other in others for form in spellings(other.text, language)}
             for form in spellings(word.text, language) if word.kind == "name" else ():
                 part = parts.setdefault(fold_word(form), Part())
-                part.ambiguous &= _is_ambiguous(form, word.text, language)
+                part.ambiguous &= _is_ambiguous(form, word.text, language) or (not marked and _is_word(form, language))
                 part.spelled.add(form)
                 part.people.add(person)
                 part.initials |= initials
@@ -66,6 +66,12 @@ def _is_ambiguous(form: str, word: str, language: str) -> bool:
     known = is_given(form, language) or is_surname(form, language)
     common = frequency(form, language) >= (VERY_FREQUENT if known else COMMON_WITHOUT_CASE)
     return common or fold_word(form) in listed(home, "ordinary")
+
+
+def _is_word(form: str, language: str) -> bool:
+    """Whether a piece of a handle is likelier a word than a name, like "bakes" in "@ilka.bakes"."""
+    known = is_given(form, language) or is_surname(form, language)
+    return not known and any(frequency(stem, language) for stem in (form, form.removesuffix("s")))
 
 
 def _joined(words: list[Word], language: str) -> Iterator[str]:

@@ -94,7 +94,7 @@ def _nickname_groups(word: str, language: str) -> list[list[str]]:
 def _variants(word: str, language: str) -> list[str]:
     lower, script = word.lower(), script_of(word)
     if lower.isascii():
-        return [lower.replace("'", "")]
+        return [lower.replace("'", ""), re.sub("'+", "'", lower), re.sub("'+", "''", lower)]  # SQL doubles it
     variants = [re.sub("['’]", "", lower), lower.translate(DIGRAPHS)]
     home = language_for(word, language)
     if script in ("LATIN", "CYRILLIC", "GREEK", "HANGUL") or home == "zh" or fold_word(word) in names(home).latin:

@@ -177,6 +177,9 @@ class Cast:
 
     def _drawn(self, lexeme: Lexeme, role: Role, gender: Gender) -> str:
         slot = (role, "m" if role == "surname" else gender)
+        known = is_given(lexeme.word, self.language) or is_surname(lexeme.word, self.language)
+        if slot not in lexeme.drawn and len(lexeme.word) == 2 and lexeme.word.isupper() and not known:  # initials
+            lexeme.drawn[slot] = same_shape(lexeme.word, self.rng).capitalize()
         if slot not in lexeme.drawn:
             reading = read_name([lexeme.word], self.language, gender)[0]
             model = reading.lemma if reading else lexeme.word

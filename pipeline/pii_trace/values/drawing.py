@@ -24,7 +24,9 @@ from pii_trace.values.roles import Mention
 ATTEMPTS_IN_EVERY_FORM = 10
 ATTEMPTS_IN_FORMAT = 12
 ATTEMPTS = 16
-WORD_BEFORE = regex.compile(r"(?r)(?:(first|last)[ _]?name(?: is)?|([\p{L}\p{M}]+))[^\p{L}\p{M}\p{N}]{0,6}\Z")
+WORD_BEFORE = regex.compile(
+    r"(?r)(?:(first|last|maiden|family)[ _]?name(?: is)?|([\p{L}\p{M}]+))[^\p{L}\p{M}\p{N}]{0,6}\Z"
+)
 # A value may not gain or lose these, or the JSON, code or table around it would no longer parse.
 STRUCTURE = re.compile(r"[\"\\|<>{}\t\n`]")
 CODE_BEFORE = re.compile(r"""(?:["']\s?:|[=\[]|["\d],)\s*\Z""")
@@ -37,7 +39,7 @@ class Entity:
     label: Label
     forms: dict[str, Mention] = field(default_factory=dict)  # the first mention of each unescaped text
     person: Person | None = None
-    in_code: bool = False  # as a bare number, which may not start with a zero
+    in_code: set[str] = field(default_factory=set)  # bare numbers, which may not come to start with a zero
     attempts: int = 0
     drawn: list[str] = field(default_factory=list)
 
@@ -92,10 +94,11 @@ def _entities(conversation: Conversation) -> dict[str, Entity]:
         text = _readable(conversation.text_of(span))
         turn = conversation.turns[span.turn].text
         lead = turn[max(0, span.start - 30) : span.start]
-        entity.in_code |= bool(text.isdigit() and text[0] != "0" and CODE_BEFORE.search(lead))
+        if NUMBER.fullmatch(text) and CODE_BEFORE.search(lead):
+            entity.in_code.add(text)
         if text not in entity.forms:
             match = WORD_BEFORE.search(fold_word(lead))
-            before = "" if not match else f"{match[1]} name" if match[1] else match[2]
+            before = "" if not match else match[2] or ("first name" if match[1] == "first" else "last name")
             entity.forms[text] = Mention(
                 text, before, tuple(fold_word(" ".join(LETTER_RUN.findall(turn, span.end, span.end + 80))).split())
             )
@@ -110,7 +113,8 @@ def _assemble(conversation: Conversation, entities: list[Entity], rng: random.Ra
     keys = [online_key(text) for entity in online for text in entity.forms]
     private = {word for entity in people for text in entity.forms for word in name_words(text, language)}
     runs = (run for key in keys for run in LETTER_RUN.findall(key.partition("@")[0][:200]))
-    private |= {word for run in runs for word in unglue(run, language) if len(word) > 3}
+    in_addresses = {word for run in runs for word in unglue(run, language) if len(word) > 3}
+    private |= in_addresses
     turns = conversation.turns if private else ()
     cast = Cast(language, rng, private, {word for turn in turns for word in re.findall(r"\w+", fold(turn.text).text)})
     handles = Handles(cast)
@@ -125,13 +129,15 @@ def _assemble(conversation: Conversation, entities: list[Entity], rng: random.Ra
     }
     for text in sorted(named, key=precedence):
         words = [word.text for word in cast.words(text) if word.kind == "name"]
-        if len(words) == 1 and handles.is_compound(words[0]):
+        if len(words) == 1 and (handles.is_compound(words[0]) or words[0][1:] in in_addresses):
             handles.compounds.add(text)
         for word in words if text not in handles.compounds else ():
             cast.introduce(word, text)
     for entity in dict.fromkeys(named.values()):
         if mentions := [mention for text, mention in entity.forms.items() if text not in handles.compounds]:
             entity.person = cast.person(mentions)
+    for email in filter(None, map(parse_email, keys if handles.compounds else ())):
+        handles.meet_strangers(email.local, personal=True)
     return Addresses(handles, realistic, set(map(domain_of, keys)))
 
 
@@ -168,7 +174,7 @@ def _built_on_names(entity: Entity, addresses: Addresses) -> list[str]:
 
 def _random_characters(entity: Entity, rng: random.Random) -> list[str]:
     """The same for every form, so that they cannot disagree. If even those clash, they grow longer."""
-    model = min(entity.forms, key=lambda form: (len(STRUCTURE.findall(form)), -len(form)))
+    model = min(entity.forms, key=lambda form: (form not in entity.in_code, len(STRUCTURE.findall(form)), -len(form)))
     padding = next((letter for letter in reversed(model) if letter.isalnum()), "x")
     return [same_shape(model + padding * 2 * (entity.attempts - ATTEMPTS_IN_FORMAT), rng)] * len(entity.forms)
 
@@ -186,12 +192,9 @@ def _unfit(entities: list[Entity], source: list[Value], language: str) -> Iterat
         if (
             not forbidden.isdisjoint(map(fold_word, entity.drawn))
             or any(map(_breaks_structure, entity.forms, entity.drawn))
-            or (
-                entity.in_code
-                and any(
-                    text.isdigit() and not NUMBER.fullmatch(drawn)
-                    for text, drawn in zip(entity.forms, entity.drawn, strict=True)
-                )
+            or any(
+                text in entity.in_code and not NUMBER.fullmatch(drawn)
+                for text, drawn in zip(entity.forms, entity.drawn, strict=True)
             )
             or not forms_agree(entity.label, entity.drawn, language)
         ):

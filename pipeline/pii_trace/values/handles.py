@@ -48,11 +48,16 @@ class Handles:
     def is_compound(self, word: str) -> bool:
         """Whether one word is made of known names, like "pquandel", and is not a name of its own."""
         listed_name = word.istitle() and (is_given(word, self.language) or is_surname(word, self.language))
-        return word.isascii() and not listed_name and not self.cast.known(word) and bool(self._lexemes(word))
+        if not word.isascii() or listed_name or self.cast.known(word):
+            return False
+        named = sum(len(part) for run in LETTER_RUN.findall(word) for part, lexeme in self._segments(run) if lexeme)
+        return named > 4 or 0 < named >= len(word) - 1
 
     def rewrite(self, text: str, personal: bool = True) -> str:
         """With `personal`, uncommon words are taken for names; otherwise for words or codes."""
-        self._meet_strangers(text, personal)
+        self.meet_strangers(text, personal)
+        if text.istitle() and text.endswith("s") and self.cast.known(text[:-1]):  # a genitive, and not an initial
+            return self.rewrite(text[:-1]) + "s"
         lexemes = self._lexemes(text)[:8]
         bearers = [person for lexeme in lexemes for person in lexeme.bearers[:20]]
         person = max(bearers, key=lambda person: sum(lexeme in person.roles for lexeme in lexemes), default=None)
@@ -93,7 +98,7 @@ class Handles:
     def _lexemes(self, text: str) -> list[Lexeme]:
         return [lexeme for run in LETTER_RUN.findall(text) for _, lexeme in self._segments(run) if lexeme]
 
-    def _meet_strangers(self, text: str, personal: bool) -> None:
+    def meet_strangers(self, text: str, personal: bool) -> None:
         """Make a person of the names that appear nowhere else."""
         words = name_inside(text, self.language)
         if personal and not RANDOM_LOOKING.search(text):

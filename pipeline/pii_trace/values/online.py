@@ -41,8 +41,10 @@ class Addresses:
             number = host.strip("[]")
             drawn = draw_kind("private_url", [number], Draw(self.rng, self.handles.language, self.realistic))[0]
             host = host.replace(number, self.domains.setdefault(number, drawn))
-        elif not (self.realistic and host.lower() in online("platforms") and rest != (url["rest"] or "")):
+        elif host.lower() not in online("platforms") or rest == (url["rest"] or ""):
             host = cased_like(host, self._domain(host, mail=False))
+        elif not self.realistic:  # the site is no secret, and the text may speak of it
+            host = f"{host.split('.')[-2]}.{next(iter(self.reserved), 'example')}"
         user = self.handles.rewrite(url["user"] or "", personal=False)
         return f"{url['scheme'] or ''}{user}{url['www'] or ''}{host}{url['port'] or ''}{rest}"
 

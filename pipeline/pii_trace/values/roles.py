@@ -86,9 +86,16 @@ def _lone_role(word: str, text: str, before: str, language: str) -> Role:
     formal = {before, *(fold_word(each.text) for each in words_of(text, language))} & listed(home, "formal")
     if formal or kinds[0] in ("initial", "particle") or before in SURNAME_CUES or before == "last name":
         return "surname"
-    if (given and (not surname or is_popular(word, language))) or before == "first name":
+    if is_popular(word, language) or before == "first name" or before in listed(home, "he", "she"):
         return "given"
-    return "surname" if surname or (home in ("ja", "ru", "uk") and script_of(word) != "HIRAGANA") else "given"
+    if any(fold_word(word) in names(code).popular_surnames for code in (home, "en")):
+        return "surname"
+    # Chats mostly use given names. Japanese does not, and nor is a Russian name that ends in a consonant likely one.
+    lemma = reading.lemma if (reading := read_name([word], language)[0]) else word
+    formal_use = (
+        script_of(word) in ("CJK", "KATAKANA") if home == "ja" else home in ("ru", "uk") and lemma[-1] not in "ая"
+    )
+    return "surname" if formal_use and not given else "given"
 
 
 def _only_looks_patronymic(reading: Reading, language: str) -> bool:
