@@ -29,6 +29,7 @@ BEFORE = regex.compile(rf"(?r)(?:\b(?P<word>\p{{Lu}}\p{{Ll}}{{1,9}}) )?(?P<rest>
 HANDLE = re.compile(r"(?<![a-z0-9_./#-])[a-z]++(?:[._]?\d++|[._][a-z]++){1,3}+(?![a-z0-9_@(/])")
 NEXT_WORD = re.compile(r" ([A-Z][A-Za-z]+)")
 WITHOUT_VOWELS = re.compile("[b-df-hj-km-np-qs-tv-xz]+")  # "l" and "r" can stand for one, as in "Vlk"
+LABELS_A_NUMBER = re.compile(r"[.:]{1,2} ?[a-z]?\d{4}")
 SLACK = 4  # characters of a span, around a name, that may be a title or punctuation
 
 
@@ -80,8 +81,9 @@ def _is_plausible(page: Page, name: Name, alone: bool) -> bool:
     if any(is_listed_name(part) or part in listed("names_too") for part in parts):
         return alone or several or stands_out or rarest < RARE or is_likely(page, name)
     if name.lower_case:  # a slip of the keys, unless the writer uses no capitals
-        no_capitals = page.cased[max(0, name.start - 200) : name.end + 200].islower()
-        return alone and (several or no_capitals) and 3 < len(parts[0]) < 15
+        return alone and (several or page.lacks_capitals(name.start)) and 3 < len(parts[0]) < 15
+    if not several and LABELS_A_NUMBER.match(page.text, name.end):
+        return False
     if alone:
         return rarest < (COMMON if several or stands_out or not name.capitalised else UNUSUAL)
     return rarest < RARE and (several or (name.words[0][0].istitle() and page.language != "de"))
@@ -108,7 +110,7 @@ def _names(page: Page, start: int, end: int) -> Iterator[Name]:
 def _is_title(page: Page, run: list[Word]) -> bool:
     """Whether the first word is one, as in "Mrs Kranz" and "Producer Ines Kranz"."""
     first, language = run[0][0].lower(), page.language
-    if first in words("title", language):
+    if first in words("title", language) or (len(first) == 1 and language in ("el", "pt")):  # or an article
         return True
     named = is_listed_name(first) or first in listed("names_too") or first in listed("particles") or language == "vi"
     ordinary = len(run) > 1 and len(first) > 2 and not named and zipf(first, language) > UNUSUAL

@@ -7,6 +7,7 @@ import regex
 
 from pii_trace.annotate.local.context import follows, mentions
 from pii_trace.annotate.rules.address_edges import end_of_address, with_rest_of_address
+from pii_trace.annotate.rules.addresses import COORDINATES
 from pii_trace.annotate.rules.codes import CODE, YEAR, is_code
 from pii_trace.annotate.rules.dates import date_pattern
 from pii_trace.annotate.rules.harmless import is_public_site
@@ -20,7 +21,11 @@ from pii_trace.annotate.rules.vocabulary import UNSPACED_RUN, is_label, words
 from pii_trace.forms.respelled.words import words as address_words
 
 LABEL_GAP = r"(?:[\W_]{0,3}\p{L}{1,8})?[\W_]{0,8}"  # what may stand between "invoice" and its number
-DIGEST_OR_TIME = re.compile(r"[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|1[4-9]\d{8}(?:\d{3})?")
+MACHINE_MADE = re.compile(
+    r"""[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12} | [a-z]{3,}-[0-9a-f]{8,10}-\w{5}  # a UUID, a container
+    | [0-9a-f]{32} | [0-9a-f]{40} | [0-9a-f]{64} | 1[4-9]\d{8}(?:\d{3})?                  # a digest, a Unix time""",
+    re.VERBOSE,
+)
 ARITHMETIC = re.compile(r"\d ?[*×÷^] ?\d|\d [+/=x] \d|\d (?:a )?(?:prime|factorial)")
 BRIEF = 40  # characters. A turn this short is an answer, however short its number or loosely typed: "kj 28 w 5"
 LOOSE_CODE = re.compile(
@@ -33,7 +38,7 @@ WORD = regex.compile(r"[\p{L}\p{M}\d][\p{L}\p{M}\d'-]*+")
 MARKUP = re.compile(r"[<>{}=|_\"@%$€]|://")
 UNSPACED_PLACE = regex.compile(
     r"""[\p{Hangul}\d ]{2,40}[로길동리][ ]?산?[ ]?\d[\d-]*(?:번?길[ ]?\d+)?(?:[, ]+\d+[동호층])*
-    | [\p{Han}\p{Katakana}]{0,20}[市区區町村路街巷道][\p{Han}\p{Katakana}\da-z-]{0,30}\d[号號室楼樓番目]?
+    | (?:(?![我住在是到的址])[\p{Han}\p{Katakana}]){0,20}[市区區町村路街巷道][\p{Han}\p{Katakana}\da-z-]{0,30}\d[号號室楼樓番目]?
     | \d[\p{Thai}\d/. ]{12,120}""",
     regex.VERBOSE,
 )
@@ -44,7 +49,7 @@ def codes_within(page: Page, proposal: Hit) -> Iterator[Hit]:
     brief = page.turn.role == "user" and len(page.text) <= BRIEF
     codes = list(LOOSE_CODE.finditer(page.text, start, end)) if brief else []
     for code in codes or (PHONE if label == "private_phone" else CODE).finditer(page.cased, start, end):
-        if _is_identifier(page, code, shortest=4 if brief else 6):
+        if _is_identifier(page, code, shortest=4 if brief or follows(page, "numbered", code.start(), LABEL_GAP) else 6):
             yield Hit(*code.span(), label)
 
 
@@ -77,6 +82,8 @@ def addresses_within(page: Page, proposal: Hit) -> Iterator[Hit]:
     if UNSPACED_RUN.search(page.text, start, end):
         yield from (Hit(*place.span(), label) for place in UNSPACED_PLACE.finditer(page.text, start, end))
         return
+    if (point := COORDINATES.search(page.text, start, end)) and " " in point[0]:
+        yield Hit(*point.span(), label)
     parts = list(WORD.finditer(page.cased, start, end_of_address(page, start, end)))
     has_capitals = any(part[0].istitle() for part in parts[1:])
     telling = [part for part in parts if _is_of_address(part[0], page.language, has_capitals)]
@@ -93,7 +100,7 @@ def _is_identifier(page: Page, code: re.Match[str], shortest: int) -> bool:
     worded = len(re.findall(r"[a-z]{4,}", value)) > 1 or ("/" in value and letters > digits)
     if not digits or digits + letters < shortest or jumbled or worded:
         return False
-    if DIGEST_OR_TIME.fullmatch(value) or YEAR.fullmatch(value) or not is_code(page, code):
+    if MACHINE_MADE.fullmatch(value) or YEAR.fullmatch(value) or not is_code(page, code):
         return False
     in_a_sum = ARITHMETIC.search(page.text, max(0, code.start() - 12), code.end() + 12)
     return not in_a_sum and not follows(page, "public_code", code.start(), LABEL_GAP)
@@ -108,13 +115,13 @@ def _is_of_address(word: str, language: str, has_capitals: bool) -> bool:
 
 
 def _is_address(page: Page, start: int, end: int, parts: list[str]) -> bool:
-    """It has a street word, a postcode, or a number and a place's name."""
+    """It has a street word, a postcode, a number and a name, or several names."""
     text = date_pattern(page.language).sub("", page.text[start:end])
     names = [part for part in parts if part[0].isalpha()]
     if len(parts) < 2 or not names or MARKUP.search(text) or mentions(page, "public_code", start, end):
         return False
     has_street = any(len(name) > 2 and name.lower() in address_words("addresses", "streets") for name in names)
-    has_place = any(
-        len(name) > 3 and name[0].isupper() and zipf(name.lower(), page.language) < COMMON for name in names
-    )
-    return has_street or bool(re.search(r"(?<!\w)\d" if has_place else r"\b\d{5,6}\b", text))
+    capitalised = [name for name in names if len(name) > 2 and name[0].isupper()]
+    has_place = any(zipf(name.lower(), page.language) < COMMON for name in capitalised)
+    numbered = re.search(r"(?<!\w)\d", text) and (has_place or (capitalised and len(parts) > 2))
+    return bool(has_street or numbered or re.search(r"\b\d{5,6}\b", text) or (has_place and len(capitalised) > 2))

@@ -37,9 +37,9 @@ def names_within(page: Page, start: int, end: int) -> Iterator[Hit]:
     found = [*_listed(page, start, end, vouched=True)]
     found += (Hit(*name.span(), "private_person") for name in FOREIGN.finditer(text, start, end))
     yield from found
-    if found:
+    if found and end - start > 4:
         return
-    # Failing that, a short span that is not made of ordinary words.
+    # And a short span that is not made of ordinary words.
     value = text[start:end].rstrip(" ,.:()「」、。")
     for honorific in words("honorific", page.language):
         value = value.removesuffix(honorific).rstrip()

@@ -12,6 +12,7 @@ from pii_trace.annotate.local import shapes
 from pii_trace.annotate.local.context import asked_for, mentions
 from pii_trace.annotate.local.people import names_within
 from pii_trace.annotate.rules.lexicon import COMMON, zipf
+from pii_trace.annotate.rules.name_words import JUMBLED
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.vocabulary import is_label
 from pii_trace.records import Label
@@ -36,8 +37,9 @@ ANNOUNCED_BY: dict[Label, tuple[str, ...]] = {
 }
 CUE_REACH = 50  # characters
 BLOB = re.compile(r"(?<![a-z0-9+/])[a-z0-9+/]{121,}+")
-TOKEN_BEFORE = regex.compile(r"(?r)[a-z0-9]{2,40}")
+TOKEN_BEFORE = regex.compile(r"(?r)(?:[a-z0-9]-?){1,40}[a-z0-9]")
 TOKEN_AFTER = re.compile(r"(?<=[a-z0-9])(?:[-_]?[a-z0-9]){0,80}")
+BETWEEN_LINES = regex.compile(r"[, ]{0,2}\n?[, ]{0,2}(?:\p{Lu}\p{L}{1,20}[, ]{0,2}\n?[, ]{0,2}){0,2}")
 ONE_VALUE = re.compile(r"[^\n<>{}=()\[\]]{4,80}")
 
 
@@ -48,7 +50,7 @@ def vet(page: Page, previous: Page | None, proposals: Iterable[Hit], known: Sequ
     taken = bytearray(len(page.text))
     for start, end in settled:
         taken[start:end] = b"\1" * (end - start)
-    for proposal in proposals:
+    for proposal in _joined(page, proposals):
         for hit in _parts(page, previous, _whole_tokens(page.text, proposal)):
             # The rules know only the usual forms of an address. Capitals show that a longer one has sound edges.
             widens = (
@@ -56,6 +58,22 @@ def vet(page: Page, previous: Page | None, proposals: Iterable[Hit], known: Sequ
             )
             if widens or not any(taken[hit.start : hit.end]):
                 yield hit
+
+
+def _joined(page: Page, proposals: Iterable[Hit]) -> list[Hit]:
+    """The model marks an address line by line, and skips the town."""
+    joined: list[Hit] = []
+    for hit in proposals:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.label == hit.label == "private_address"
+            and BETWEEN_LINES.fullmatch(page.cased, last.end, hit.start)
+        ):
+            joined[-1] = last._replace(end=hit.end)
+        else:
+            joined.append(hit)
+    return joined
 
 
 def _parts(page: Page, previous: Page | None, proposal: Hit) -> list[Hit]:
@@ -67,6 +85,8 @@ def _parts(page: Page, previous: Page | None, proposal: Hit) -> list[Hit]:
         hits += (code for code in codes if "/" not in page.text[code.start : code.end])
     if not hits and _is_announced(page, previous, proposal) and _is_one_value(page, proposal):
         return [proposal]
+    if not hits and proposal.label == "private_address" and page.turn.role == "user":  # and for a name
+        return list(names_within(page, proposal))
     return hits
 
 
@@ -85,6 +105,8 @@ def _is_one_value(page: Page, proposal: Hit) -> bool:
     words = shapes.WORD.findall(page.text, start, end)
     ordinary = [zipf(word, page.language) > COMMON or is_label(word, page.language) for word in words]
     prose = any(ordinary) if label == "private_person" else all(ordinary) and len(words) < 3
+    if label != "secret" and JUMBLED.search(page.cased[start:end].partition(" ")[0]):
+        return False
     return not prose and not page.in_code(start) and bool(ONE_VALUE.fullmatch(page.text, start, end))
 
 

@@ -96,7 +96,7 @@ def disjoint(hits: Iterable[Hit]) -> list[Hit]:
 
 def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hit]:
     """Surest label first: a field's name, then a value's shape, then the nearest cue in the sentence."""
-    announced = sorted((slot for slot in slots if slot.kind in AFTER_CUE), key=lambda slot: (-slot.start, slot.kind))
+    announced = sorted((slot for slot in slots if slot.kind in AFTER_CUE), key=_nearest_first)
     for slot in announced:
         if slot.labelled:
             yield from AFTER_CUE[slot.kind](page, slot)
@@ -108,6 +108,11 @@ def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hi
     for cue in cues:
         for kind in cue.kinds & AROUND_CUE.keys():
             yield from AROUND_CUE[kind](page, cue)
+
+
+def _nearest_first(slot: Slot) -> tuple[int, bool, str]:
+    """Of the things that one question asks for, an account number takes what fits no other."""
+    return -slot.start, slot.kind in ("number", "reference"), slot.kind
 
 
 def _is_private(page: Page, hit: Hit, claims: Sequence[int]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pii_trace.annotate.rules.address_edges import POSTCODE
 from pii_trace.annotate.rules.lexicon import zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.phones import PHONE
@@ -122,6 +123,10 @@ def _fits(page: Page, slot: Slot, code: re.Match[str], adjacent: bool) -> bool:
     if not digits:  # booking codes can be all capitals
         due = slot.kind in ("number", "reference") and (adjacent or slot.asked)
         return due and bool(re.fullmatch("[A-Z]{5,8}", code[0])) and not zipf(small, page.language)
+    if slot.kind == "phone" and digits > 15 and "x" not in small:  # two numbers, which their shapes tell apart
+        return False
+    if slot.kind == "postcode" and slot.asked and not re.fullmatch(POSTCODE, code[0].upper()):
+        return False
     if slot.kind == "reference" and small.endswith("000"):  # "an order of 150000 units"
         return False
     doubtful = YEAR.fullmatch(small) or (digits < 3 and not code[0].isupper())

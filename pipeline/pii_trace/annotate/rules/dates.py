@@ -10,6 +10,7 @@ from pii_trace.annotate.rules.cues import Cue
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.words import any_of
+from pii_trace.forms.respelled.words import words as ordinals
 
 YEAR = r"(?:1[89]|20|25)\d\d"  # Thai years count from 543 BC
 DAY = r"(?:[12]\d|3[01]|0?[1-9])"
@@ -47,6 +48,7 @@ def before_born(page: Page, cue: Cue) -> Iterator[Hit]:
 def date_pattern(language: str) -> re.Pattern[str]:
     month = rf"{any_of(_months('en') | _months(language))}(?![^\W\d])"
     day, year = rf"{DAY}(?:st|nd|rd|th|er|o|\.|-?го)?", rf"\.?,?[ -](?:del? |of |พ\.ศ\. ?)?{YEAR}"
+    day = rf"(?:{day}|{any_of(ordinals('dates', 'days', 'en'))})"
     named = rf"{day}[ -]?(?:of |de |ב)?{month}(?:{year})?|(?<![^\W\d]){month}(?:\.? (?:the )?{day}(?:{year})?|{year})"
     return re.compile(rf"(?<![\d./-])(?:{IN_FIGURES}|{named})(?<!\.)(?!\d|[./-]\d)")
 

@@ -19,6 +19,7 @@ MAILBOX = regex.compile(rf"(?r){CHARACTER}(?:{CHARACTER}|[._+%-]|(?<={LETTER})'(
 DOMAIN = regex.compile(rf"(?:{CHARACTER}(?:{CHARACTER}|-){{0,62}}+{DOT}){{1,6}}([a-z]{{2,24}}+|рф|укр)", regex.V1)
 SPOKEN_DOMAIN = re.compile(r" at [a-z0-9-]{2,30}+(?: dot [a-z]{2,12}+){1,3}\b| at (?:gmail|yahoo|hotmail|outlook)\.com")
 SPOKEN_MAILBOX = regex.compile(r"(?r)[a-z0-9._]{1,30}(?: (?:dot|underscore|dash) [a-z0-9]{1,30}){0,3}")
+PASSWORD_AFTER = re.compile(r"(?: / |:)(?=\S{0,30}\d)(?=\S{0,30}[A-Za-z]{3})([\w!#$%^&*]{8,32})(?![^\s.,])")
 
 MENTION = re.compile(r"@(?<![a-z0-9_/.@].)([a-z_][a-z0-9_.]{1,29}[a-z0-9_])(?![a-z0-9_(/-]|\.[a-z])")
 DECORATOR = regex.compile(r"(?<=^\s{0,8}@)\w+$", regex.MULTILINE)
@@ -41,6 +42,8 @@ def find_emails(page: Page) -> Iterator[Hit]:
         product = at[0] == " @ " and (page.in_code(at.start()) or len(mailbox[0]) < 3)  # of two matrices
         if not product and domain[1] not in listed("file_types"):
             yield Hit(mailbox.start(), domain.end(), "private_email")
+            if password := PASSWORD_AFTER.match(page.cased, domain.end()):
+                yield Hit(*password.span(1), "secret")
     for spoken in SPOKEN_DOMAIN.finditer(text):
         if mailbox := SPOKEN_MAILBOX.match(text, endpos=spoken.start()):
             yield Hit(mailbox.start(), spoken.end(), "private_email")
@@ -66,7 +69,7 @@ def read_handle(page: Page, slot: Slot) -> Iterator[Hit]:
     if not slot.quoted and match[1].isalpha():  # a bare word must be all that is said
         announced = slot.labelled or slot.asked or text[slot.start : start].strip()
         about_a_user = text.endswith(("user", "user: "), 0, slot.start) or match[1].endswith(("ed", "ing", "ble"))
-        if not announced or about_a_user or not CLAUSE_END.match(text, match.end()):
+        if not announced or about_a_user or not (text[start - 1] == "=" or CLAUSE_END.match(text, match.end())):
             return
     yield Hit(*match.span(1), "private_person")
 

@@ -7,7 +7,9 @@ import regex
 from pii_trace.annotate.rules import unspaced_names
 from pii_trace.annotate.rules.lexicon import (
     COMMON,
+    RARE,
     could_be_name,
+    is_family_name,
     is_given_in_any_case,
     is_given_name,
     is_listed_name,
@@ -56,7 +58,7 @@ def _start(page: Page, slot: Slot) -> int | None:
 
 def _name_at(page: Page, slot: Slot, position: int) -> Name | None:
     first = WORD.match(page.cased, position)
-    any_case = slot.states_a_name or slot.kind == "kin" or (slot.kind == "name" and slot.asked)
+    any_case = slot.states_a_name or slot.kind in ("kin", "title") or (slot.kind == "name" and slot.asked)
     if not first or (first[0].islower() and not any_case):  # most cues are followed by an ordinary word
         return None
     if first[0].lower() in words("title", page.language) and (gap := GAP.match(page.text, first.end())):
@@ -65,7 +67,7 @@ def _name_at(page: Page, slot: Slot, position: int) -> Name | None:
         return whole
     if first[0].islower() and slot.labelled and not slot.quoted and page.in_code(position):
         return None  # a variable
-    run = name_words(page, position, any_case, vouched=slot.states_a_name)
+    run = name_words(page, position, any_case, vouched=slot.states_a_name or slot.kind == "title")
     if not run and slot.kind == "intro" and first[0].istitle() and first[0].lower() not in listed("no_one"):
         run = [first, *(name_words(page, first.end() + 1) if page.text.startswith(" ", first.end()) else ())]
     name = name_of(run)
@@ -86,19 +88,27 @@ def _is_enough(page: Page, slot: Slot, name: Name) -> bool:
     parts, language = name.parts, page.language
     plausible = all(could_be_name(part, language) for part in parts)
     ends_clause = not page.text[name.end : name.end + 2].strip(" ").isalpha()
+    if slot.kind == "title" and name.lower_case:  # "herr", "pan" and "miss" are ordinary words as well
+        no_capitals = language in ("en", "de") and page.lacks_capitals(name.start)
+        return plausible and (is_family_name(parts[0]) or (no_capitals and not zipf(parts[0], language)))
     if slot.kind in ("intro", "title") or (slot.states_a_name and name.capitalised):
         return True
     if slot.asked:
         return is_given_name(parts[0]) or (plausible and ends_clause)
     if not name.capitalised:
         distinct = len(parts) > 1 or slot.kind in ("kin", "name") or zipf(parts[0], language) < COMMON
-        return is_given_name(parts[0]) and could_be_name(parts[0], language) and distinct
+        unheard_of = slot.kind == "kin" and not name.lower_case and not zipf(parts[0], language)
+        return unheard_of or (is_given_name(parts[0]) and could_be_name(parts[0], language) and distinct)
     if parts[0] in listed("names_too"):  # "Thanks, Will" but not "Thanks, Will do"
         return slot.kind == "kin" or ends_clause or (len(parts) > 1 and could_be_name(parts[-1], language))
     if is_given_in_any_case(parts[0], language):
         return slot.kind != "heading" or len(parts) > 1 or parts[0] not in listed("places")  # "From: Sydney"
+    if slot.kind == "kin" and language != "de":
+        return zipf(parts[0], language) < COMMON or plausible
     if slot.kind in ("kin", "name") or (slot.kind == "role" and slot.labelled):
         return plausible
+    if len(parts) == 1 and slot.labelled:
+        return is_family_name(parts[0]) and zipf(parts[0], language) < RARE
     if len(parts) == 1:  # German gives any noun a capital
         return slot.kind == "lead" and not zipf(parts[0], language) and name.words[0][0].istitle() and language != "de"
     unusual = all(is_listed_name(part) or not zipf(part, language) for part in parts)

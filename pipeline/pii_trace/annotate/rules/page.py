@@ -82,6 +82,10 @@ class Page:
         edit = edits[count - 1]
         return edit.start if source_offset < edit.source_end else edit.end + source_offset - edit.source_end
 
+    def lacks_capitals(self, position: int) -> bool:
+        """Whether the writer uses none around here, so that their absence from a name means nothing."""
+        return self.cased[max(0, position - 200) : position + 200].islower()
+
     def in_code(self, position: int) -> bool:
         return bisect_right(self._fences, position) % 2 == 1
 

@@ -32,7 +32,7 @@ def find_phones(page: Page, start: int, end: int) -> Iterator[Hit]:
     """Another number may follow after a space, so the last groups are left off in turn."""
     while match := PHONE.search(page.text, start, end):
         ends = [len(match[0]), *(index for index in range(len(match[0]) - 1, 8, -1) if match[0][index] == " ")]
-        marked = match[0][0] in "+(0" or "-" in match[0]
+        marked = match[0][0] in "+(0" or "-" in match[0] or DIALLED.match(match[0])
         length = next((size for size in ends[: 5 if marked else 1] if is_phone(match[0][:size], page.language)), 0)
         if length:
             yield Hit(match.start(), match.start() + length, "private_phone")

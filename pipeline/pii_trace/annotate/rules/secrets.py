@@ -92,11 +92,16 @@ def _is_secret(page: Page, slot: Slot, value: str, stated: bool, quoted: bool) -
     if len(value) < (12 if slot.kind == "token" else 4) or is_blank(small) or ABOUT_SECRETS.fullmatch(small):
         return False
     if " " in value:  # in a field, that is a label or a message
-        return slot.kind != "token" and stated and not slot.labelled
+        return slot.kind != "token" and stated and (has_digit or not slot.labelled) and len(value.split()) <= 6
     if slot.kind == "token":
         jumbled = len(re.findall(r"[a-z][A-Z]|[A-Z]{2}[a-z]", value)) * 5 > len(value)
         return jumbled or (has_digit and len(re.findall(r"\d+|[A-Za-z]+", value)) > 2)
     if has_digit or SYMBOL.search(value):
         return stated or slot.asked or len(value) >= 6
-    invented = value.isalpha() and not zipf(small, page.language) and not small.endswith(("ed", "ing"))
+    invented = (
+        (value.islower() or value.istitle())
+        and value.isalpha()
+        and not zipf(small, page.language)
+        and not small.endswith(("ed", "ing"))
+    )
     return stated and (quoted or (invented and not page.in_code(slot.start)))
