@@ -62,7 +62,8 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each value that is left")
     arguments = parser.parse_args()
 
-    print("| File | Conversations | Released | Labelled values | Left | Held for |\n|---|--:|--:|--:|--:|---|")
+    print("| File | Conversations | Released | Values in the source | In the output | Held for |")
+    print("|---|--:|--:|--:|--:|---|")
     for name in arguments.files:
         conversations = load(arguments.corpus, name, arguments.half)
         with tempfile.TemporaryDirectory() as folder:
@@ -70,7 +71,8 @@ def main() -> None:
             summary, outputs = run.summary(), released_texts(run)
         released = [conversation for conversation in conversations if conversation.id in outputs]
         left = [each for conversation in released for each in survivors(conversation, outputs[conversation.id])]
-        values = sum(len(set(conversation.values())) for conversation in released)
+        # The same search in the source text, which also shows that the search works.
+        values = sum(len(list(survivors(each, "\n".join(turn.text for turn in each.turns)))) for each in released)
         reasons = ", ".join(f"{reason} {count}" for reason, count in summary.reasons.items())
         share = len(released) / len(conversations)
         print(f"| {name} | {len(conversations)} | {share:.1%} | {values} | {len(left)} | {reasons} |", flush=True)

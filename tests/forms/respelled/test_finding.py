@@ -52,6 +52,7 @@ def found(kind, value, text, language="en"):
         ("other", "900101-1234567", "ko", "«900101-1******» 입니다"),
         ("other", "97:F4:CA:2E:7A:1B", "en", "mac «97-f4-ca-2e-7a-1b» or «97f4.ca2e.7a1b»"),
         ("other", "203.0.113.7", "en", "ip-«203-0-113-7».internal, «203.000.113.007» and «203[.]0[.]113[.]7»"),
+        ("other", "203.0.113.71", "en", "it is «two oh three, zero, one one three, seven one»"),
         ("url", "2001:db8::1f", "en", "from «2001:0DB8:0:0:0:0:0:001F»."),
         ("secret", "7194", "en", "it is «seven one nine four». PIN: «7 1 9 4»"),
         ("secret", "sk-proj-Ab3dE9fGh1JkLmN0pQrStUv2", "en", "«sk-proj-Ab3d...tUv2», «Ab3dE9fGh1Jk\nLmN0pQrStUv2»"),

@@ -4,7 +4,6 @@ from pii_trace.forms.respelled import group_respelled
 from tests.support import SHORT_LABELS
 from tests.values.kinds.support import drawn
 
-
 ENTITIES = pytest.mark.parametrize(
     ("kind", "language", "groups"),
     [

@@ -17,7 +17,7 @@ from tests.values.kinds.support import drawn, many
         ),
         ("en", "«9» «Court» Street, «Largo», «Florida»", r"\d \w+ Street, \w+, [\w ]+"),
         ("en", "«350» «5th» Ave, «New York», «NY»", r"\d{3} (1st|2nd|3rd|[46-9]th) Ave, \w+, [A-Z]{2}"),
-        ("en", "«41.6856», -«122.9105»", r"[1-6]?\d\.\d{4}, -(9\d|1[0-7]\d)\.\d{4}"),
+        ("en", "«41.6856», -«122.9105»", r"4[02]\.\d{4}, -12[13]\.\d{4}"),
         ("en", "«Poland»", r"[A-Z][a-z]+"),
         ("en", "«70» Viale «Flora»", r"\d\d Viale \w+[aiorou]"),
         ("de", "«Quitten»straße «5», «10115» «Berlin»", r"[A-Z]\w+straße \d, \d{5} \w+"),
@@ -52,3 +52,9 @@ def test_two_addresses_in_one_town_stay_in_one_town():
     sources = "42 Quince Street, San Tarno", "7 Medlar Road, San Tarno", "7 Medlar Road, San Verro"
     towns = [draw_kind("private_address", [source], draw)[0].split(", ")[1] for source in sources]
     assert towns[0] == towns[1] != towns[2]
+
+
+def test_a_zip_code_lies_in_its_state():
+    starts = {"MT": "59", "IL": "61", "TX": "76", "NY": "12"}
+    places = [value.split()[-2:] for value in many("address", "Tarnwick, OH 44101", count=100)]
+    assert {code.startswith(starts[state]) for state, code in places if state in starts} == {True}

@@ -4,6 +4,7 @@ from importlib import import_module
 from ipaddress import ip_address, ip_network
 
 import pytest
+from faker.providers.lorem.en_US import Provider
 from stdnum import iban, luhn
 
 from pii_trace.values.kinds.ibans import NATIONAL_CHECKS
@@ -84,6 +85,26 @@ def test_a_national_id_stays_valid(module, language, source):
         assert is_valid(value) and shape(value) == shape(source) and value != source
 
 
+@pytest.mark.parametrize(
+    ("module", "language", "source"),
+    [
+        ("cn.ric", "zh", "420502199203184420"),
+        ("cz.rc", "cs", "905412/1234"),
+        ("fr.nir", "fr", "2 85 07 75 123 456 00"),
+        ("it.codicefiscale", "en", "RSSMRA85T10A562A"),
+        ("pl.pesel", "pl", "90031512340"),
+    ],
+)
+def test_an_id_that_fails_its_check_is_known_by_its_layout(module, language, source):
+    is_valid = import_module(f"stdnum.{module}").is_valid
+    assert not is_valid(source) and all(map(is_valid, many("other", source, count=8, language=language)))
+
+
+def test_a_password_of_words_gets_words():
+    for value in many("secret", "Marmalade!1947"):
+        assert re.fullmatch(r"[A-Z][a-z]{8}!\d{4}", value) and value[:9].lower() in Provider.word_list
+
+
 def test_the_birth_date_in_an_id_moves_with_the_dates():
     assert drawn("other", "44051401359", language="pl", day_shift=-371)[0].startswith("430509")
     assert drawn("date", "1944-05-14", language="pl", day_shift=-371) == ["1943-05-09"]
@@ -109,6 +130,9 @@ def test_the_birth_date_in_an_id_moves_with_the_dates():
         ),
         ("other", "54.63.139.41, 54.63.139.42", r"(?:(?:192\.0\.2|198\.51\.100|203\.0\.113)\.\d+(?:, |$)){2}"),
         ("other", "Strengths", r"[A-Z](?:[aeiou][a-z]){4}"),
+        ("other", "QQ 12 34 56 C", r"[^DFIQUV]{2} \d\d \d\d \d\d [A-D]"),
+        ("account", "0583927710101022", r"0[^5]\d{14}"),
+        ("secret", "$6$Zx8Kq2Lm", r"\$6\$\w{8}"),
         ("secret", "!!!", r"[#%*+@~]{3}"),
     ],
 )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.address_search import AddressIndex
 from pii_trace.forms.respelled.addresses import group_addresses
-from pii_trace.forms.respelled.code_search import CodeIndex
+from pii_trace.forms.respelled.code_search import SHORTEST_IN_A_ROW, CodeIndex
 from pii_trace.forms.respelled.codes import group_codes
 from pii_trace.forms.respelled.date_search import DateIndex, group_dates
 from pii_trace.forms.respelled.networks import NetworkIndex, only_address
@@ -48,6 +48,8 @@ def _searches(values: tuple[Value, ...], language: str) -> list[Search]:
             kinds.setdefault(DateIndex if value.label == "private_date" else AddressIndex, []).append(value)
         elif only_address(fold_word(value.text), value.label):
             kinds.setdefault(NetworkIndex, []).append(value)
+            if sum(map(str.isdecimal, value.text)) >= SHORTEST_IN_A_ROW:  # long enough to be known without its dots
+                kinds.setdefault(CodeIndex, []).append(value)
         elif value.label in ("private_phone", "account_number", "secret", "other_pii"):
             kinds.setdefault(CodeIndex, []).append(value)
     return [index(chosen, language).find for index, chosen in kinds.items()]

@@ -21,12 +21,13 @@ KEY_FRAME = regex.compile(
         (?: sk-(?:ant-(?:[a-z]{3,5}\d\d-)?|proj-|svcacct-|or-v1-|live-|test-)? | [spr]k_(?:live_|test_)? | whsec_
           | gh[pousr]_ | github_pat_ | glpat- | xox[abeprs]- | xapp- | hf_ | npm_ | pypi- | gsk_ | pplx- | xai- | r8_
           | shp(?:at|ss)_ | dop_v1_ | sg\. | ya29\. | gocspx- | (?:akia|asia|aiza|dapi)(?=[\w-]{12}) | \$2[aby]\$\d\d\$
-          | ssh-(?:rsa|ed25519)\ | (?:api[_-]?key|password|token|secret|(?:user_)?session(?:_?id)?)\ ?[=:] )?
+          | \$(?:[156y]|argon2id?)\$ | ssh-(?:rsa|ed25519)[ ]
+          | (?:api[_-]?key|password|token|secret|(?:user_)?session(?:_?id)?)\ ?[=:] )?
       | (?<![\w-])eyj(?:hbgcioi(?=\w{8}))? | -----(?:begin|end)\ [a-z\ ]{1,40}-----
       | ;\ ?(?:path=/|httponly|secure|samesite=(?:strict|lax|none)|max-age=|expires=|domain=)""",
     regex.VERBOSE,
 )
-DIALLING_PREFIX = regex.compile(r"(?:\+|\bplus\b)[\s(]*+(?=\d)|^\W*+0 ?0(?=[ -]?[1-9])")
+DIALLING_PREFIX = regex.compile(r"(?:\+|\bplus\b)[\s(]*+(?=\d)|^\W*+0 ?0(?=[ -]?[1-9](?:\D{0,3}\d){8})")
 TAIL = 4  # "the card ending in 1234"
 SHORTEST_WITH_TAIL = 7
 
@@ -48,6 +49,7 @@ class Code(NamedTuple):
     tail: tuple[Symbol, ...]
     loose: tuple[Symbol, ...]  # identifying, but no part of the key: an extension, stray words, digits between masks
     country_code: int | None = None
+    had_zero: bool = False  # before a phone's key
 
 
 @lru_cache(maxsize=32768)
@@ -56,7 +58,7 @@ def read_code(text: str, label: Label, language: str) -> Code:
     plain = as_digits(folded.text, language)
     spoken = {index for edit in plain.edits for index in range(edit.start, edit.end)}
     runs, loose = _runs(plain.text, label)
-    country_code = None
+    country_code, had_zero = None, bool(runs[0]) and plain.text[runs[0][0]] == "0"
     if label == "private_phone":
         country_code, runs[0] = _without_prefix(plain.text, runs[0])
     head, tail = (runs[0] if len(runs) > 1 else []), runs[-1]
@@ -69,7 +71,7 @@ def read_code(text: str, label: Label, language: str) -> Code:
         )
 
     key = HIDDEN.join("".join(plain.text[index] for index in run) for run in ([head, tail] if runs[1:] else [tail]))
-    return Code(key, symbols(head), symbols(tail), symbols(loose), country_code)
+    return Code(key, symbols(head), symbols(tail), symbols(loose), country_code, had_zero)
 
 
 def group_codes(label: Label, texts: Sequence[str], language: str) -> list[list[str]]:
@@ -137,7 +139,8 @@ def _is_label(piece: regex.Match[str]) -> bool:
 def _without_prefix(text: str, indexes: list[int]) -> tuple[int | None, list[int]]:
     """Split off what depends on where the caller is: the country code and the trunk prefix."""
     country_code = None
-    if prefix := DIALLING_PREFIX.search(text, endpos=indexes[0] + 6 if indexes else 0):
+    prefix = DIALLING_PREFIX.search(text)
+    if prefix and indexes and prefix.start() <= indexes[0]:
         dialled = [index for index in indexes if index >= prefix.end()]
         for length in range(1, min(4, len(dialled))):
             code = int("".join(text[index] for index in dialled[:length]))

@@ -22,14 +22,13 @@ def read_phone(text: str, language: str) -> PhoneNumber | None:
         )
     countries = [phonenumbers.country_code_for_region(region) for region in regions_of(language)]
     # North America has no trunk zero, so a number that had one is from elsewhere.
-    had_zero = next((int(character) for character in text[: code.tail[0].start] if character.isdecimal()), None) == 0
     readings = [
         phone_number(country, digits)
         for country in dict.fromkeys([*countries, 1])
-        if not (had_zero and country == 1)
-        for digits in dict.fromkeys([code.key.removeprefix(str(country)), code.key, "0" * had_zero + code.key])
+        if not (code.had_zero and country == 1)
+        for digits in dict.fromkeys([code.key.removeprefix(str(country)), code.key, "0" * code.had_zero + code.key])
     ]
-    if language == "en" and not had_zero and len(code.key) in (7, 10):
+    if language == "en" and not code.had_zero and len(code.key) in (7, 10):
         return phone_number(1, code.key)  # invented North American numbers are often valid somewhere else
     return _likeliest(readings, strict=True)
 

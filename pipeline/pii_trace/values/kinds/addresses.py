@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, pairwise, zip_longest
+from itertools import count, pairwise
 
 import regex
 
@@ -29,6 +29,7 @@ Address = Sequence[Token]
 
 COORDINATE = regex.compile(r"(?<![\d.])\d{1,3}(?=\.\d{3}|°)")
 COUNTRIES = ("AR", "AT", "AU", "BE", "CA", "CL", "DK", "FI", "IE", "KE", "MA", "NO", "PE", "PT", "SE", "UY")
+ROMAN_FLOORS = ("ii", "iv", "vi")
 TRIES = 20
 CROWDED = 4  # attempts, after which names are made up letter by letter
 
@@ -46,9 +47,12 @@ def draw_address(forms: Sequence[str], draw: Draw) -> list[str]:
     taken = {token.word for address in addresses for token in address}
     for form, address in sorted(zip(forms, addresses, strict=True), key=lambda pair: -len(pair[1])):
         parts = _replaced(address)
-        for token, following in zip_longest(parts, parts[1:]):
+        for previous, token, following in zip([None, *parts], parts, [*parts[1:], None], strict=False):
             if token.key not in drawn:
                 new = _unused_part(token, form, taken, local)
+                if previous and token.kind == "number" and len(new) == POSTCODE_DIGITS:  # a ZIP code lies in its state
+                    start = table("places")["zip_codes"].get(drawn[previous.key], "")
+                    new = start + new[len(start) :]
                 if draw.attempt == 0 and (token.kind in (*NAMES, "region") or len(token.key) >= POSTCODE_DIGITS):
                     rest = following.key if following and following.key in followers else ""
                     new = draw.places.setdefault(f"{token.kind} {token.key} {rest}", new)
@@ -93,11 +97,14 @@ def _draw_part(token: Token, form: str, draw: Draw) -> str:
         return str(locale_of(language).territories[rng.choice(COUNTRIES)])
     if token.kind == "number":
         if COORDINATE.match(form, token.start) and int(token.key) <= 180:
-            return str(rng.randint(91, 179) if int(token.key) > 90 else rng.randint(1, 69))
+            degrees = int(token.key)  # a neighbouring degree, which is about as telling as the country
+            return str(degrees + (1 if degrees == 0 else -1 if degrees in (89, 90, 179, 180) else rng.choice((-1, 1))))
         if len(token.key) < POSTCODE_DIGITS and token.key[0] != "0":  # of about the same size: no flat on floor 90
             smallest = 10 ** (len(token.key) - 1)
             return str(rng.randrange(smallest, min(10 * smallest, 2 * int(token.key) + 8)))
         return same_shape(token.key, rng)
+    if token.kind == "code" and token.word in ROMAN_FLOORS:
+        return rng.choice(ROMAN_FLOORS)
     if token.kind == "code" and len(token.word) == 1 and token.word.isascii():
         return rng.choice("abcdef")  # a flat or a staircase
     names = table("places").get(language, table("places")["en"] if script_of(token.word) == "LATIN" else None)

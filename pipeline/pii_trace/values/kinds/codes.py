@@ -11,6 +11,7 @@ from pii_trace.records import Label
 from pii_trace.values.kinds.checksums import draw_checked
 from pii_trace.values.kinds.draw import Draw
 from pii_trace.values.kinds.ibans import draw_iban
+from pii_trace.values.kinds.passwords import with_words
 from pii_trace.values.kinds.shapes import JSON_NUMBER, same_shape
 from pii_trace.values.kinds.spelling import respell
 
@@ -18,6 +19,7 @@ HEX = regex.compile(r"(?=.*\d)(?=.*[a-f])(?:0x)?[\da-f]{8,}+")
 MAC = regex.compile(r"[\da-f]{2}([:-])[\da-f]{2}(?:\1[\da-f]{2}){4}|[\da-f]{4}(?:\.[\da-f]{4}){2}")
 UUID = regex.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 SERIES = regex.compile(r"[a-z]{1,4}(?=[_-]\d[\d-]{4,}$)")  # "CID-960481": the letters name a series, not a person
+NINO = regex.compile(r"[a-z]{2}\d{6}[a-d]")  # a British national insurance number
 VIN = regex.compile(r"(?=.*[a-z])[a-hj-npr-z\d]{8}[\dx][a-hj-npr-z\d]{4}\d{4}")
 VIN_VALUES = str.maketrans("abcdefghjklmnprstuvwxyz", "12345678123457923456789")
 VIN_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
@@ -30,6 +32,9 @@ def draw_code(label: Label, forms: Sequence[str], draw: Draw) -> list[str]:
         return [same_shape(forms[0], draw.rng)] * len(forms)
     fullest = [form for form, code in zip(forms, codes, strict=True) if code.key == key]
     new_key = _draw_key(key, fullest, label, draw)
+    if label == "secret":
+        code = codes[forms.index(fullest[0])]
+        new_key = with_words(new_key, "".join(fullest[0][symbol.start] for symbol in code.tail), draw)
     seed = draw.rng.random()
     return [respell(form, code, new_key, draw.language, seed) for form, code in zip(forms, codes, strict=True)]
 
@@ -50,6 +55,8 @@ def _draw_key(key: str, written: list[str], label: Label, draw: Draw) -> str:
         return _hex(key, draw.rng)
     if label != "secret" and VIN.fullmatch(key):
         return _vin(key, draw.rng)
+    if label != "secret" and NINO.fullmatch(key):
+        return "".join(draw.rng.choices("acehjlmprswy", k=2)) + same_shape(key[2:8], draw.rng) + draw.rng.choice("abcd")
     series = SERIES.match(forms[0]) if label != "secret" else None
     kept = series[0] if series and key.startswith(series[0]) else ""
     is_words = key.isalpha() and not written[0].isupper()

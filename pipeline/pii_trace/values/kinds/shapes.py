@@ -82,8 +82,9 @@ def _other_piece(piece: regex.Match[str], rng: random.Random) -> str:
         # Padding stays, and no number gains a leading zero, so that bare JSON numbers stay valid.
         zeros = next((index for index, digit in enumerate(old) if int(digit)), len(old))
         zeros = min(zeros, max(len(old) - 4, len(old) > 1))
-        first = rng.choice("123456789" if len(old) > 1 and int(old[zeros]) else "0123456789")
-        new = "0" * zeros + first + "".join(rng.choices("0123456789", k=len(old) - zeros - 1))
+        pools = ["0"] * zeros + ["0123456789".replace(str(int(digit)), "") for digit in old[zeros:]]
+        pools[zeros] = pools[zeros].lstrip("0") if len(old) > 1 else pools[zeros]
+        new = "".join(map(rng.choice, pools))
     elif piece["exponent"]:
         return old
     elif piece["word"]:  # consonants and vowels in turn, wherever the word had its own

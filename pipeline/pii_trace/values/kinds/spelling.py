@@ -30,7 +30,7 @@ def respell(form: str, code: Code, key: str, language: str, seed: float) -> str:
         *zip(code.loose, same_shape(loose, random.Random(f"{seed}{loose}")) if loose else "", strict=False),
     ]
     said = [fold_word(form[symbol.start : symbol.end]) for symbol, _ in new if symbol.spoken]
-    words = digit_words(said, language) if said else []
+    words = digit_words([*said, *fold_word(form).split()], language) if said else []
     places = groupby(sorted(new, key=lambda pair: pair[0].start), lambda pair: (pair[0].start, pair[0].end))
     value = patched(form, [(*place, _written(form[slice(*place)], list(pairs), words)) for place, pairs in places])
     return value.upper() if form.isupper() else value  # a letter may have taken a digit's place
