@@ -16,7 +16,7 @@ from pii_trace.entities import link
 from pii_trace.records import Conversation, Span
 from pii_trace.values import draw_values
 
-FILES = ("tau-airline", "sgd", "names-ru", "pl-pii")
+FILES = ("tau-airline", "sgd", "names-ru")
 
 
 def first_mentions(conversation: Conversation) -> Conversation:

@@ -47,12 +47,9 @@ def link(conversation: Conversation) -> Conversation:
     entities: dict[str, tuple[Label, str]] = {}
     for label, forms in by_label.items():
         order = {text: position for position, text in enumerate(forms)}
-        implied = (
-            [name for name in _names_in_fields(conversation) if name not in order] if label == "private_person" else []
-        )
-        groups = [
-            [text for text in group if text in order] for group in _group(label, forms + implied, language, hints)
-        ]
+        implied = _names_in_fields(conversation) if label == "private_person" else []
+        groups = _group(label, list(dict.fromkeys([*forms, *implied])), language, hints)
+        groups = [[text for text in group if text in order] for group in groups]
         groups = sorted(filter(None, groups), key=lambda group: min(map(order.__getitem__, group)))
         kind = label.removeprefix("private_").split("_")[0]
         entities |= {text: (label, f"{kind}_{number}") for number, group in enumerate(groups, 1) for text in group}
@@ -83,17 +80,15 @@ def forms_agree(label: Label, texts: Sequence[str], language: str) -> bool:
 
 def _names_in_fields(conversation: Conversation) -> list[str]:
     """The full names that a record gives in two neighbouring fields or cells."""
-    language, full = conversation.language or "und", {}
+    language, full = conversation.language or "und", []
     for first, last in pairwise(conversation.spans):
         if first.label == last.label == "private_person" and first.turn == last.turn and last.start - first.end < 40:
             gap = conversation.turns[first.turn].text[first.end : last.start]
-            halves = [plain(conversation.text_of(span)) for span in (first, last)]
-            named = LAST_NAME_FIELD.fullmatch(gap) or (
-                CELL_BORDER.fullmatch(gap) and _is_full_name(halves[0], halves[1], language)
-            )
-            if named and all(len(name_words(half, language)) == 1 for half in halves):
-                full[" ".join(halves)] = None
-    return list(full) if len(full) <= MOST_IMPLIED else []
+            given, surname = (plain(conversation.text_of(span)) for span in (first, last))
+            cells = CELL_BORDER.fullmatch(gap) and _is_full_name(given, surname, language)
+            if (cells or LAST_NAME_FIELD.fullmatch(gap)) and len(name_words(f"{given} {surname}", language)) == 2:
+                full.append(f"{given} {surname}")
+    return full if len(set(full)) <= MOST_IMPLIED else []
 
 
 def _is_full_name(first: str, last: str, language: str) -> bool:
@@ -143,12 +138,13 @@ def _name(text: str, language: str) -> Name:
     words = words_of(text, language)
     if any(map(str.isdigit, text)) or len(words) > 12:  # a handle is an identifier of its own
         return Name([], [], folded.removeprefix("@"), set(GENDERS))
+    named = name_words(text, language)
+    genders = set(GENDERS).intersection(*(genders_of(word, language) for word in named))
     return Name(
-        [keys_in_name(word.text, text, language) for word in words if word.kind == "name"],
+        [keys_in_name(word, text, language) for word in named],
         [fold_word(word.text) for word in words if word.kind == "initial"],
-        fold_word("".join(word.text for word in words if word.kind == "name")) or folded,
-        set(GENDERS).intersection(*(genders_of(word.text, language) for word in words if word.kind == "name"))
-        or set(GENDERS),
+        fold_word("".join(named)) or folded,
+        genders or set(GENDERS),
     )
 
 

@@ -65,7 +65,7 @@ class Folded:
         return position, position + 1
 
 
-@lru_cache(maxsize=512)  # every stage folds the same turns again
+@lru_cache(maxsize=128)  # every stage folds the same turns again
 def fold(text: str, escapes: bool = True) -> Folded:
     """Fold case, width, digits, accents, dashes, invisible characters and URL, JSON, HTML and Markdown escapes.
 

@@ -100,8 +100,11 @@ def gender_of(word: str, language: str) -> Gender | None:
 def names(language: str) -> Names:
     own = table("names").get(language, {})
     men, women = (_folded(*faker_names(language, f"first_names_{sex}", everywhere=True)) for sex in ("male", "female"))
-    male = _folded(*own.get("male", "").split(), *own.get("men", "").split())
-    female = _folded(*own.get("female", "").split(), *own.get("women", "").split())
+    foreign = table("names").get(f"{language}-foreign", {})
+    male, female = (
+        _folded(*f"{own.get(drawn, '')} {own.get(known, '')} {foreign.get(drawn, '')}".split())
+        for drawn, known in (("male", "men"), ("female", "women"))
+    )
     given: dict[str, Gender | None] = {
         **dict.fromkeys(men, "m"),
         **dict.fromkeys(women, "f"),

@@ -54,9 +54,8 @@ def draw_values(conversation: Conversation, rng: random.Random, realistic: bool 
     addresses = _assemble(conversation, entities, rng, realistic)
     draw = Draw(rng, language, realistic)
     if dates := [text for entity in entities if entity.label == "private_date" for text in entity.forms]:
-        draw = replace(
-            draw, day_shift=draw_day_shift(dates, language, rng), day_first=writes_day_first(dates, language)
-        )
+        shift, day_first = draw_day_shift(dates, language, rng), writes_day_first(dates, language)
+        draw = replace(draw, day_shift=shift, day_first=day_first)
     for _ in range(ATTEMPTS):
         changed = []
         for entity in entities:
@@ -97,12 +96,14 @@ def _entities(conversation: Conversation) -> dict[str, Entity]:
         if NUMBER.fullmatch(text) and CODE_BEFORE.search(lead):
             entity.in_code.add(text)
         if text not in entity.forms:
-            match = WORD_BEFORE.search(fold_word(lead))
-            before = "" if not match else match[2] or ("first name" if match[1] == "first" else "last name")
-            entity.forms[text] = Mention(
-                text, before, tuple(fold_word(" ".join(LETTER_RUN.findall(turn, span.end, span.end + 80))).split())
-            )
+            entity.forms[text] = _mention(text, lead, turn[span.end : span.end + 50])
     return entities
+
+
+def _mention(text: str, lead: str, rest: str) -> Mention:
+    match = WORD_BEFORE.search(fold_word(lead))
+    before = "" if not match else match[2] or ("first name" if match[1] == "first" else "last name")
+    return Mention(text, before, tuple(map(fold_word, LETTER_RUN.findall(rest)[:5])))
 
 
 def _assemble(conversation: Conversation, entities: list[Entity], rng: random.Random, realistic: bool) -> Addresses:
@@ -191,9 +192,8 @@ def _unfit(entities: list[Entity], source: list[Value], language: str) -> Iterat
     for entity in entities:
         if (
             not forbidden.isdisjoint(map(fold_word, entity.drawn))
-            or any(map(_breaks_structure, entity.forms, entity.drawn))
             or any(
-                text in entity.in_code and not NUMBER.fullmatch(drawn)
+                _breaks_structure(text, drawn, text in entity.in_code)
                 for text, drawn in zip(entity.forms, entity.drawn, strict=True)
             )
             or not forms_agree(entity.label, entity.drawn, language)
@@ -204,7 +204,11 @@ def _unfit(entities: list[Entity], source: list[Value], language: str) -> Iterat
     yield from (owners[span.turn] for span in find_forms(source, turns, language))
 
 
-def _breaks_structure(source: str, drawn: str) -> bool:
-    if not drawn or STRUCTURE.findall(source) != STRUCTURE.findall(drawn):
+def _breaks_structure(source: str, drawn: str, bare_number: bool) -> bool:
+    if (
+        not drawn
+        or (bare_number and not NUMBER.fullmatch(drawn))
+        or STRUCTURE.findall(source) != STRUCTURE.findall(drawn)
+    ):
         return True
     return any(mark in drawn and mark not in source for mark in ",;'&")

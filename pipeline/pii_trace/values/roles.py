@@ -38,7 +38,7 @@ def _signs_of_gender(mentions: Sequence[Mention], language: str) -> Iterator[set
     yield from (genders_of(word, language) for word in words[:1] if len(words) > 1)
     lemmas = set(map(fold_word, everywhere)) - set(map(fold_word, words))
     readings = list(filter(None, read_name(words, language, before=before, lemmas=lemmas)))
-    yield {reading.gender for reading in readings if reading.weight >= KNOWN and len(words) > 1}
+    yield {reading.gender for reading in readings if lemmas or (reading.weight >= KNOWN and len(words) > 1)}
     given = [word for word, role in zip(words, roles_in(text, before, None, language), strict=True) if role == "given"]
     yield from ({gender} for word in given if not readings and (gender := gender_of(word, language)))
     for mention in mentions:
@@ -102,7 +102,7 @@ def _only_looks_patronymic(reading: Reading, language: str) -> bool:
     """Many surnames end in "вич" too, but they are not made from a given name."""
     if reading.role != "middle":
         return False
-    stem = fold_word(reading.lemma[:-4])
+    stem = fold_word(reading.lemma[:-4].rstrip("ь"))
     given = names(language_for(reading.lemma, language)).given
     return not any(name.startswith(stem) and len(name) < len(stem) + 3 for name in given)
 
