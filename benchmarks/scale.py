@@ -49,7 +49,7 @@ def build(conversations: Iterable[Conversation], annotators: str = "rules", agai
         def counted() -> Iterator[Conversation]:
             nonlocal characters
             for conversation in conversations:
-                characters += sum(len(turn.text) for turn in conversation.turns)
+                characters += conversation.length
                 yield replace(conversation, spans=(), language=None)
 
         write_lines(folder / "in.jsonl", counted())

@@ -21,7 +21,7 @@ from pii_trace.refresh import write_results
 from pii_trace.review.decisions import load_decisions
 from pii_trace.store import Run, ShardFile
 
-run_stage = task(workers.call, cache_policy=NO_CACHE, persist_result=False)
+run_stage = task(cache_policy=NO_CACHE, persist_result=False)(workers.call)
 
 
 @flow(name="pii-trace build", persist_result=False)

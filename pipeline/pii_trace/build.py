@@ -73,7 +73,7 @@ def _task_runner(run: Run) -> Iterator[Any]:
     settings = run.config.run
     if settings.runner == "dask":
         try:
-            from prefect_dask import DaskTaskRunner
+            from prefect_dask.task_runners import DaskTaskRunner
         except ImportError:
             raise UsageError("The dask runner needs the 'dask' extra: pip install '.[dask]' in the checkout.") from None
         if settings.dask_address:

@@ -32,6 +32,7 @@ def distinctive_key(value: Value) -> str | None:
     words = _split(fold(value.text).text)[1::2]
     key = "".join(words)
     digits = "".join(word for word in words if word.isdigit())
+    distinctive: object
     match value.label:
         case "private_person":
             distinctive = sum(len(word) > 1 for word in words if word.isalpha()) > 1 or UNSPACED_NAME.fullmatch(key)

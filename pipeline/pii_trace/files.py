@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 from uuid import uuid4
@@ -13,9 +12,13 @@ from pydantic import TypeAdapter
 T = TypeVar("T")
 
 
-@cache
-def adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapters: dict[type, TypeAdapter[Any]] = {}
+
+
+def adapter(kind: type[T]) -> TypeAdapter[T]:
+    if kind not in _adapters:
+        _adapters[kind] = TypeAdapter(kind)
+    return _adapters[kind]
 
 
 @contextmanager
@@ -38,7 +41,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def to_json(record: object) -> bytes:
-    return adapter(type(record)).dump_json(record, exclude_defaults=True)  # type: ignore[arg-type]
+    return adapter(type(record)).dump_json(record, exclude_defaults=True)
 
 
 def write_lines(path: Path, records: Iterable[object]) -> None:
@@ -47,8 +50,7 @@ def write_lines(path: Path, records: Iterable[object]) -> None:
 
 
 def read_json(path: Path, kind: type[T]) -> T:
-    record: T = adapter(kind).validate_json(path.read_bytes())
-    return record
+    return adapter(kind).validate_json(path.read_bytes())
 
 
 def read_lines(path: Path, kind: type[T]) -> Iterator[T]:

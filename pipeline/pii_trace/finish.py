@@ -11,7 +11,7 @@ from pii_trace.errors import describe_safely
 from pii_trace.known import foreign, known_in
 from pii_trace.language import is_structured
 from pii_trace.marks import covered_by, mark, occurrences, relevant, with_edits
-from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome
+from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome, Status
 from pii_trace.records import Conversation, Released, ReleasedSpan, Span, Value
 from pii_trace.release.splits import links_of
 from pii_trace.store import Run
@@ -42,7 +42,7 @@ def finish(
     findings = [
         each for each in findings if not (each.reason in APPROVABLE and (each.reason, each.text) in edits.approved)
     ]
-    status = "dropped" if edits.dropped else "held" if findings else "released"
+    status: Status = "dropped" if edits.dropped else "held" if findings else "released"
     return replace(outcome, status=status, findings=tuple(findings))
 
 

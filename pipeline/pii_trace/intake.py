@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from unittest.mock import patch
 
 from pii_trace import readers
 from pii_trace.annotate import is_embedded_model
+from pii_trace.batching import batched_by_size
 from pii_trace.config import Config
 from pii_trace.files import read_json, read_lines, to_json, write_bytes, write_lines
 from pii_trace.folder import inputs_of
@@ -53,9 +55,10 @@ def read_inputs(run: Run) -> None:
                 yield Draft(key, conversation)
             seen.add(key)
 
-    for shard, drafts in enumerate(_sharded(new_drafts(), config), start=len(shards)):
-        run.path(shard, "source").parent.mkdir(parents=True, exist_ok=True)
-        write_lines(run.path(shard, "source"), drafts)
+    with patch("tempfile.tempdir", str(run.private)):  # what the readers spool is source text too
+        for shard, drafts in enumerate(_sharded(new_drafts(), config), start=len(shards)):
+            run.path(shard, "source").parent.mkdir(parents=True, exist_ok=True)
+            write_lines(run.path(shard, "source"), drafts)
     write_bytes(run.private / "intake.json", to_json(Intake(basis, duplicates, dict(tally.skipped), tally.notes())))
 
 
@@ -67,13 +70,4 @@ def _sharded(drafts: Iterable[Draft], config: Config) -> Iterator[list[Draft]]:
     most_characters = MODEL_SHARD_CHARACTERS if any(map(is_embedded_model, config.annotators)) else SHARD_CHARACTERS
     if config.uses_batches:
         most_characters = BATCH_SHARD_CHARACTERS
-    shard: list[Draft] = []
-    characters = 0
-    for draft in drafts:
-        shard.append(draft)
-        characters += sum(len(turn.text) for turn in draft.source.turns)
-        if len(shard) == config.run.shard_size or characters >= most_characters:
-            yield shard
-            shard, characters = [], 0
-    if shard:
-        yield shard
+    return batched_by_size(drafts, lambda draft: draft.source.length, most_characters, config.run.shard_size)

@@ -54,6 +54,10 @@ class Conversation:
     sensitive: bool | None = None
     group: str | None = None  # pieces of one chat share a group, and so a split
 
+    @property
+    def length(self) -> int:
+        return sum(len(turn.text) for turn in self.turns)
+
     def text_of(self, span: Span) -> str:
         return self.turns[span.turn].text[span.start : span.end]
 

@@ -65,6 +65,8 @@ def _notes(run: Run) -> Iterator[str]:
         yield "The auditor is also an annotator, so it tends to miss the same things."
     if set(config.annotators) <= {"rules", "labels"}:
         yield "No model read the text, and rules miss many names and addresses. The default annotator, local, has one."
+    elif not any(map(llm.is_llm, config.annotators)):
+        yield "Every detector misses some identifiers, most of all in casual text. Read a sample before you publish."
     if config.realistic_values:
         yield "Realistic values were drawn. They may belong to strangers, so keep this dataset private."
     if count := len(public_names(run)):

@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +23,8 @@ _pools: dict[Path, ProcessPoolExecutor] = {}
 def call(stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
     """Call `stage(run, *arguments)`; if `pooled`, in one of the processes that `process_pool` started for this run."""
     if pooled and root in _pools:
-        return safely(_pools[root].submit(call, stage, root, *arguments).result)
+        future: Future[T] = _pools[root].submit(call, stage, root, *arguments)
+        return safely(future.result)
     return safely(lambda: stage(Run(root), *arguments))
 
 

@@ -1,6 +1,7 @@
 """The commands. Each imports its work when it runs, so that `--help` stays quick."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -28,6 +29,8 @@ app.command()(redact.redact)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter must not end the command
     try:
         app()
     except Exception as error:  # a traceback could quote source text

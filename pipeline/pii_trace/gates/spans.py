@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pii_trace.entities import forms_agree
+from pii_trace.forms.escapes import plain
+from pii_trace.forms.spellings import keys_of
 from pii_trace.outcomes import Finding, Reason
 from pii_trace.records import Released, ReleasedSpan, Value
 
@@ -35,7 +37,7 @@ def repeat_consistency(record: Released, replaced: Sequence[Value]) -> list[Find
             findings.append(_finding("inconsistent_entity", span, "The same source text got two values."))
         entity, text = first_of_synthetic.setdefault((span.label, span.text), (span.entity_id, source.text))
         # Two people may share a surname, and so its replacement.
-        if entity != span.entity_id and not forms_agree(span.label, [text, source.text], record.language):
+        if entity != span.entity_id and not _alike(Value(text, span.label), source.text, record.language):
             findings.append(_finding("inconsistent_entity", span, "Two entities got the same value."))
     for first, *others in entities.values():
         texts = list(dict.fromkeys(span.text for span in (first, *others)))
@@ -44,6 +46,12 @@ def repeat_consistency(record: Released, replaced: Sequence[Value]) -> list[Find
         elif len(texts) > 1 and not forms_agree(first.label, texts, record.language):
             findings.append(_finding("inconsistent_entity", first, "Its mentions are not forms of one value."))
     return findings
+
+
+def _alike(value: Value, other: str, language: str) -> bool:
+    if value.label == "private_person" and " " not in value.text + other:  # or any two words would pass as a full name
+        return not keys_of(plain(value.text), language).isdisjoint(keys_of(plain(other), language))
+    return forms_agree(value.label, [value.text, other], language)
 
 
 def _finding(reason: Reason, span: ReleasedSpan, detail: str = "") -> Finding:

@@ -30,7 +30,7 @@ def read(
         conversation = entry if isinstance(entry, Conversation) else _conversation(entry, options, tally)
         if not has_text(conversation, options):
             tally.skipped["empty"] += 1
-        elif sum(len(turn.text) for turn in conversation.turns) > limits.CONVERSATION_CHARACTERS:
+        elif conversation.length > limits.CONVERSATION_CHARACTERS:
             tally.skip("too_long", f"{position}: over the limit of {limits.CONVERSATION_CHARACTERS:,} characters")
         else:
             tally.formats[format] += 1

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,13 +18,15 @@ class Group(NamedTuple):
 
 class Spool:
     def __init__(self) -> None:
-        # With no name, SQLite uses a private file that it unlinks at once, and only when its cache is full.
-        self.database = sqlite3.connect("", check_same_thread=False)
-        self.database.executescript(
-            """PRAGMA journal_mode = OFF;
-            PRAGMA cache_size = -32000;
-            CREATE TABLE pieces (format, scope, key, rank, position, cell, messages);"""
-        )
+        # SQLite keeps the file open after its name is gone, so not even kill -9 leaves any text behind.
+        with tempfile.NamedTemporaryFile() as file:
+            self.database = sqlite3.connect(file.name, check_same_thread=False)
+            self.database.executescript(
+                """PRAGMA journal_mode = OFF;
+                PRAGMA synchronous = OFF;
+                PRAGMA cache_size = -32000;
+                CREATE TABLE pieces (format, scope, key, rank, position, cell, messages);"""
+            )
 
     def add(self, format: str, piece: Piece, position: str, file: int | None) -> None:
         """With a `file`, the key holds within that file only, and the pieces come back as they were added.

@@ -1,16 +1,15 @@
 """The Parquet files: their columns, and how rows get in and out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic_core import from_json
 
+from pii_trace.batching import batched_by_size
 from pii_trace.files import replacing
-
-T = TypeVar("T")
 
 _TEXT, _INTEGER = pa.string(), pa.int32()
 _PLACE = [("start", _INTEGER), ("end", _INTEGER), ("label", _TEXT)]
@@ -53,16 +52,3 @@ def read_parquet(path: Path) -> Iterator[dict[str, Any]]:
 
 def schema_of(path: Path) -> pa.Schema:
     return pq.read_schema(path)
-
-
-def batched_by_size(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
-    batch: list[T] = []
-    total = 0
-    for item in items:
-        batch.append(item)
-        total += size(item)
-        if total >= limit:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch

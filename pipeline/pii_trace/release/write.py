@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json as dict_to_json
 
 from pii_trace import llm
+from pii_trace.batching import batched_by_size
 from pii_trace.files import adapter, to_json, write_bytes
 from pii_trace.folder import inputs_of
 from pii_trace.records import Released
@@ -28,7 +29,7 @@ from pii_trace.release.manifest import (
     versions,
 )
 from pii_trace.release.paired import paired
-from pii_trace.release.parquet import PAIRED_SCHEMA, SCHEMA, batched_by_size, write_parquet
+from pii_trace.release.parquet import PAIRED_SCHEMA, SCHEMA, write_parquet
 from pii_trace.release.settings import SPLITS, Split
 from pii_trace.release.splits import Assignment, Member, assign
 from pii_trace.release.statistics import Statistics, stratum_of

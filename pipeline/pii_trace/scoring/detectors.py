@@ -8,14 +8,14 @@ from pathlib import Path
 
 from pii_trace import llm
 from pii_trace.annotate import failing_closed, load_detector
+from pii_trace.batching import batched_by_size
 from pii_trace.config import check_detector_name, load_config
 from pii_trace.console import err
 from pii_trace.errors import UsageError
 from pii_trace.language import language_of
 from pii_trace.llm import LLMSettings
 from pii_trace.records import LABELS, Conversation, Detection, Detector, Turn
-from pii_trace.release.parquet import batched_by_size
-from pii_trace.scoring.metrics import conversation_holds, length_of
+from pii_trace.scoring.metrics import conversation_holds
 from pii_trace.scoring.peers import check_presidio, stock_presidio
 
 PEERS = ("presidio", "privacy-filter")
@@ -49,13 +49,13 @@ class TimedDetector:
         self.speed = Speed(time.perf_counter() - started)
 
     def run(self, conversations: Iterable[Conversation]) -> Iterator[tuple[Conversation, Detection]]:
-        for batch in batched_by_size(conversations, length_of, BATCH_CHARACTERS):
+        for batch in batched_by_size(conversations, lambda each: each.length, BATCH_CHARACTERS):
             # Only `labels` may see the spans that came with the input.
             shown = batch if self.name == "labels" else [replace(each, spans=(), sensitive=None) for each in batch]
             started = time.perf_counter()
             detections = self.detector(shown)
             self.speed.seconds += time.perf_counter() - started
-            self.speed.characters += sum(map(length_of, batch))
+            self.speed.characters += sum(each.length for each in batch)
             for conversation, detection in zip(batch, detections, strict=True):
                 sound = all(conversation_holds(conversation, span) for span in detection.spans)
                 yield conversation, detection if sound else Detection(failure="a span out of range")

@@ -10,7 +10,7 @@ from pii_trace.readers.tally import listed
 from pii_trace.records import Conversation, Detection
 from pii_trace.scoring.detectors import DetectorSettings, Speed, TimedDetector, check_detectors
 from pii_trace.scoring.loading import load_gold, load_predictions
-from pii_trace.scoring.metrics import Scores, length_of
+from pii_trace.scoring.metrics import Scores
 from pii_trace.scoring.mistakes import Mistake, worst_false_marks, worst_misses
 from pii_trace.scoring.slices import Slices, score_slices, slice_sizes
 
@@ -106,7 +106,7 @@ def compare(name: str, gold: Sequence[Conversation], answers: dict[str, Answers]
         return Result(detector, scores, slices, dict(each.failures), each.speed, *mistakes)
 
     results = [result(detector, each) for detector, each in answers.items()]
-    characters = sum(map(length_of, scored))
+    characters = sum(each.length for each in scored)
     return Evaluation(
         name, len(scored), len(gold) - len(scored), characters, slice_sizes(scored), resamples, results, notes
     )

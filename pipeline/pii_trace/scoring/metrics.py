@@ -117,10 +117,6 @@ def pool(rows: Sequence[Counts], resamples: int = 0) -> Scores:
     }
 
 
-def length_of(conversation: Conversation) -> int:
-    return sum(len(turn.text) for turn in conversation.turns)
-
-
 def conversation_holds(conversation: Conversation, span: Span) -> bool:
     turns = conversation.turns
     return 0 <= span.turn < len(turns) and 0 <= span.start < span.end <= len(turns[span.turn].text)

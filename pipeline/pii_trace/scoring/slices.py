@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from pii_trace.records import LABELS, Conversation, Span
-from pii_trace.scoring.metrics import Counts, Scores, count, length_of, pool
+from pii_trace.scoring.metrics import Counts, Scores, count, pool
 
 LENGTHS = ("under 1,000", "1,000 to 10,000", "over 10,000")
 
@@ -42,7 +42,7 @@ def language_slice(conversation: Conversation) -> str:
 
 
 def length_slice(conversation: Conversation) -> str:
-    length = length_of(conversation)
+    length = conversation.length
     return LENGTHS[(length >= 1000) + (length > 10_000)]
 
 
