@@ -11,7 +11,7 @@ from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import frequency
 from pii_trace.forms.respelled.address_words import generic_words, regions
 from pii_trace.forms.respelled.addresses import INFLECTED, NAMES, POSTCODE_DIGITS, Kind, Token, read_address, stem
-from pii_trace.forms.respelled.words import LONGEST_NEEDLE, splits_run, splits_token
+from pii_trace.forms.respelled.words import LONGEST_NEEDLE, splits_run, splits_token, stretches
 from pii_trace.forms.scripts import has_case
 from pii_trace.records import Value
 
@@ -19,6 +19,7 @@ BETWEEN = regex.compile(r"[\s,.#'/-]{0,3}")
 REST_OF_WORD = regex.compile(r"\p{L}{0,3}")
 AMOUNT = regex.compile(r"(?<=[$€£¥]|\d[.,])|\d+[.,]\d")
 DUTCH_POSTCODE = regex.compile(r"\b\d{4} [a-z]{2}\b")
+MARGIN = 40  # characters
 COMMON = 4.0  # on the Zipf scale; words this frequent, large cities among them, are never marked on their own
 
 
@@ -37,6 +38,7 @@ class AddressIndex:
         self.alone: dict[str, Value] = {}
         self.kinds: dict[str, Kind] = {}
         keys: dict[str, str] = {}
+        telling: set[str] = set()
         for value in reversed(values):  # so that the first value wins
             tokens = read_address(value.text, language)
             self.pairs |= dict.fromkeys(pairwise(token.key for token in tokens), value)
@@ -45,6 +47,7 @@ class AddressIndex:
                 [token.key for token in tokens if token.kind == kind][:4] for kind in ("street", "street_name")
             )
             self.pairs |= dict.fromkeys([*product(streets, names), *product(names, streets)], value)
+            telling |= {token.key for token in tokens if _is_telling(token)} | set(() if names else streets)
             self.alone |= {token.key: value for token in tokens if _tells_alone(token, language)}
             self.kinds |= {token.key: token.kind for token in tokens}
             keys |= {spelling: token.key for token in tokens for spelling in _spellings(token)}
@@ -52,13 +55,18 @@ class AddressIndex:
             word: each.key for word, each in generic_words(language).items() if self.kinds.get(each.key) == each.kind
         }
         self.words = ahocorasick.Automaton()
+        # Small numbers and generic words are everywhere, so only the text around the rarer words is read.
+        self.anchors = ahocorasick.Automaton()
         for spelling, key in (synonyms | keys).items():
             if len(spelling) <= LONGEST_NEEDLE:
                 self.words.add_word(spelling, (len(spelling), key))
+                if key in telling:
+                    self.anchors.add_word(spelling, len(spelling))
         self.words.make_automaton()
+        self.anchors.make_automaton()
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:
-        for chain in self._chains(text) if len(self.words) else ():
+        for chain in self._chains(text) if len(self.anchors) else ():
             # A part starts and ends with a whole word that is more than "of" or "the".
             words = [(index, word) for index, word in enumerate(chain) if self.kinds[word.key] != "filler"]
             first = next((index for index, word in words if not splits_token(text, word.start)), len(chain))
@@ -69,8 +77,12 @@ class AddressIndex:
     def _chains(self, text: str) -> Iterator[list[Word]]:
         """Runs of words that follow one another as they do in an address."""
         longest: dict[int, Word] = {}
-        for last, (length, key) in self.words.iter(text):
-            longest[last + 1 - length] = Word(last + 1 - length, last + 1, key)
+        found = ((last + 1 - length, last + 1) for last, length in self.anchors.iter(text))
+        for left, right in stretches((span for span in found if not splits_run(text, span[0])), 2 * MARGIN):
+            offset = max(0, left - MARGIN)
+            for last, (length, key) in self.words.iter(text[offset : right + MARGIN]):
+                end = offset + last + 1
+                longest[end - length] = Word(end - length, end, key)
         chain: list[Word] = []
         for start in sorted(longest):
             reach = chain[-1].end if chain else -1
@@ -109,6 +121,10 @@ def _spellings(token: Token) -> list[str]:
     if token.kind == "region":
         return [fold_word(spelling) for spelling in regions()[token.word].spellings]
     return [token.word, token.key]
+
+
+def _is_telling(token: Token) -> bool:
+    return token.kind in NAMES or (token.kind in ("number", "code") and len(token.key) > 1 + token.key.isdecimal())
 
 
 def _tells_alone(token: Token, language: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pii_trace.forms.respelled.calendars import day_names
 from pii_trace.forms.respelled.codes import read_code
 from pii_trace.forms.respelled.dates import BUDDHIST_OFFSET, Day, WrittenDate, read_dates, read_marked
+from pii_trace.forms.respelled.words import stretches
 from pii_trace.records import Value
 
 LONGEST_DATE = 48  # characters
@@ -37,7 +38,7 @@ class DateIndex:
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:
         # Reading dates is slow, so only the text around a day's or a year's number is read.
-        for first, last in _stretches(self.clues, text):
+        for first, last in stretches((clue.span() for clue in self.clues.finditer(text)), LONGEST_DATE):
             left = max(0, first - LONGEST_DATE)
             for written in read_dates(text[left : last + LONGEST_DATE], self.language):
                 start, end = (left + offset for offset in written.match.span())
@@ -62,18 +63,6 @@ def _clues(days: Collection[Day]) -> re.Pattern[str]:
     return re.compile(
         "|".join([*full_years, *(rf"{number}(?<![1-9]{number})(?!\d)" for number in numbers), *words, "月"])
     )
-
-
-def _stretches(clues: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
-    """Runs of clues that lie close together."""
-    first = last = -1
-    for clue in clues.finditer(text):
-        if first >= 0 and clue.start() - last > LONGEST_DATE:
-            yield first, last
-            first = -1
-        first, last = clue.start() if first < 0 else first, clue.end()
-    if first >= 0:
-        yield first, last
 
 
 def parts_of(day: Day) -> list[Day]:

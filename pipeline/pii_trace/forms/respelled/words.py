@@ -1,7 +1,7 @@
 """The word lists in data/, and patterns made of them."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -48,6 +48,18 @@ def any_of(options: Iterable[str]) -> str:
 def pattern(source: str) -> regex.Pattern[str]:
     """Compile with set operations, which LETTER needs."""
     return regex.compile(source, regex.V1)
+
+
+def stretches(clues: Iterable[tuple[int, int]], gap: int) -> Iterator[tuple[int, int]]:
+    """Runs of clues, given in the order of their ends, that lie within `gap` characters of each other."""
+    first = last = -1
+    for start, end in clues:
+        if first >= 0 and start - last > gap:
+            yield first, last
+            first = -1
+        first, last = start if first < 0 else min(first, start), end
+    if first >= 0:
+        yield first, last
 
 
 def splits_run(text: str, index: int) -> bool:
