@@ -8,7 +8,7 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import as_completed
 
-from pii_trace import known, llm, stages, workers
+from pii_trace import llm, stages, workers
 from pii_trace.audit import choose_sample
 from pii_trace.build import build
 from pii_trace.config import load_config
@@ -17,7 +17,7 @@ from pii_trace.errors import PiiTraceError
 from pii_trace.files import read_lines
 from pii_trace.intake import read_inputs
 from pii_trace.outcomes import Draft
-from pii_trace.refresh import write_results
+from pii_trace.refresh import settle, write_results
 from pii_trace.review.decisions import load_decisions
 from pii_trace.store import Run, ShardFile
 
@@ -62,16 +62,12 @@ def build_dataset(folder: str) -> None:
             _require_some(on_shards("paraphrase", stages.paraphrase_shard, (config.paraphraser,)), run, "paraphrased")
 
         decisions_version = load_decisions(run).version
-        on_shards("replace and check", stages.finish_shard)
-        once(known.index_values)
-        on_shards("search across the run", known.search_shard)
-        once(known.list_public_names)
-        on_shards("replace what was found", stages.finish_shard)
+        settle(on_shards, once)
 
         sample = choose_sample(_auditable(run), config.audit)
         samples = {shard: frozenset(sample.intersection(run.tally(shard).auditable)) for shard in run.shards()}
         on_shards("audit", stages.audit_shard, (config.audited_by,), samples)
-        on_shards("hold what was flagged", stages.finish_shard)
+        settle(on_shards, once)
 
         with display.stage("release"):
             once(write_results, decisions_version, display.timings)

@@ -1,5 +1,6 @@
 """`pii-trace build`, as a function."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -12,23 +13,25 @@ from pii_trace.config import Config
 from pii_trace.console import err
 from pii_trace.errors import UsageError
 from pii_trace.folder import claim
+from pii_trace.records import Conversation
 from pii_trace.server import load_flow, prefect_server
 from pii_trace.store import Run
 from pii_trace.summary import Summary, Usage
 from pii_trace.workers import process_pool
+
+Inputs = Path | str | Sequence[Path | str]
 
 DEFAULTS = Config()
 SHARDS_AWAITING_REPLIES = 4  # enough that one shard's last calls overlap the next one's first
 SHARDS_AWAITING_BATCHES = 100
 
 
-def build(inputs: Sequence[Path | str], out: Path | str, config: Config = DEFAULTS) -> Summary:
+def build(inputs: Inputs, out: Path | str, config: Config = DEFAULTS) -> Summary:
     """Turn the conversations in `inputs` into a dataset in `out/release`.
 
     Called again on the same folder, it finishes an interrupted run, retries failed records and adds new inputs.
     """
-    paths = [Path(path) for path in inputs]
-    readers.check(paths, config.input)
+    paths = _checked(inputs, config)
     hosts = llm.hosts(config.models, config.llm)
     with ExitStack() as stack:
         run = stack.enter_context(claim(Path(out), paths, config))
@@ -41,13 +44,12 @@ def build(inputs: Sequence[Path | str], out: Path | str, config: Config = DEFAUL
         return run.summary()
 
 
-def estimate(inputs: Sequence[Path | str], config: Config) -> tuple[int, dict[str, Usage]]:
+def estimate(inputs: Inputs, config: Config) -> tuple[int, dict[str, Usage]]:
     """The number of conversations, and what each LLM would use. Nothing is sent or written."""
-    paths = [Path(path) for path in inputs]
-    readers.check(paths, config.input)
+    paths = _checked(inputs, config)
     count = 0
 
-    def counted() -> Iterator[Any]:
+    def counted() -> Iterator[Conversation]:
         nonlocal count
         for conversation in islice(readers.read(paths, config.input), config.limit):
             count += 1
@@ -55,8 +57,14 @@ def estimate(inputs: Sequence[Path | str], config: Config) -> tuple[int, dict[st
 
     conversations = counted()
     usage = llm.estimate(conversations, config)
-    sum(1 for _ in conversations)
+    deque(conversations, maxlen=0)  # with no LLM, nothing has read them yet
     return count, usage
+
+
+def _checked(inputs: Inputs, config: Config) -> list[Path]:
+    paths = [Path(inputs)] if isinstance(inputs, Path | str) else [Path(path) for path in inputs]
+    readers.check(paths, config.input)
+    return paths
 
 
 def _import_stages() -> None:

@@ -70,6 +70,10 @@ class Config(Settings):
         return list(dict.fromkeys(filter(None, [*self.annotators, self.paraphraser, self.audited_by])))
 
     @property
+    def has_model_annotator(self) -> bool:
+        return not set(self.annotators) <= {"rules", "labels"}
+
+    @property
     def uses_batches(self) -> bool:
         return any(self.llm.for_model(name).batch for name in self.models if is_llm(name))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich.console import Group
 from rich.live import Live
+from rich.progress import TaskID
 from rich.text import Text
 
 from pii_trace import llm
@@ -20,13 +21,17 @@ class Display:
     def __init__(self, llm_folder: Path) -> None:
         self.timings: dict[str, float] = {}
         self._bars = progress_bars()
+        self._ids: dict[str, TaskID] = {}
         self._llm_folder = llm_folder
         self.live = Live(console=err, get_renderable=self._render, refresh_per_second=2, transient=not err.is_terminal)
 
     @contextmanager
     def stage(self, name: str, steps: int | None = None) -> Iterator[Callable[[], None]]:
         """Time a stage. Yields the function to call after each of its steps."""
-        bar = self._bars.add_task(name.capitalize(), total=steps)
+        if name not in self._ids:
+            self._ids[name] = self._bars.add_task(name.capitalize(), total=steps)
+        bar = self._ids[name]
+        self._bars.reset(bar, total=steps)
         started = logged = time.monotonic()
 
         def advance() -> None:
@@ -34,11 +39,11 @@ class Display:
             self._bars.advance(bar)
             if not err.is_terminal and time.monotonic() - logged > LOG_SECONDS:  # a log cannot show a moving bar
                 logged = time.monotonic()
-                err.print(self._bars.make_tasks_table(self._bars.tasks[-1:]), *self._usage())
+                err.print(self._bars.make_tasks_table([self._bars.tasks[bar]]), *self._usage())
 
         yield advance
         self._bars.update(bar, total=steps or 1, completed=steps or 1)
-        self.timings[name] = round(time.monotonic() - started, 2)
+        self.timings[name] = round(self.timings.get(name, 0) + time.monotonic() - started, 2)
 
     def _render(self) -> Group:
         return Group(self._bars.get_renderable(), *self._usage()) if err.is_terminal else Group()

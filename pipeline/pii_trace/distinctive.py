@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
 
@@ -10,18 +10,21 @@ import regex
 
 from pii_trace.forms import fold
 from pii_trace.forms.escapes import plain
+from pii_trace.forms.lexicon import frequency, is_ordinary
+from pii_trace.forms.names import name_words
 from pii_trace.forms.respelled.codes import read_code
-from pii_trace.records import Value
+from pii_trace.records import Label, Value
 
 # Scripts whose words run together, or take particles, are matched character by character.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
 TOKEN = regex.compile(rf"([a-z]+|[0-9]+|[{UNSPACED}]|[[\p{{L}}\p{{M}}]--[a-z{UNSPACED}]]+)", regex.V1)
 ASCII_TOKEN = re.compile("([a-z]+|[0-9]+)")
 UNSPACED_NAME = regex.compile(rf"[{UNSPACED}]{{3,}}")
-# Digits on either side of these belong to different cells, lines or sentences.
-BREAK = regex.compile(r'[\n\t,;|"]|.{4}')
+SPACING = re.compile(r"[ .()/_-]{0,3}")  # any other gap between digits parts two cells, lines or sentences
+DATE_OR_ROUND = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d|\d+00000")
+LONGEST_GAP = 8
 SHORTEST_KEY = 3
-LONGEST_KEY = 200
+LONGEST_KEY = 4000
 PHONE_MARK = "+"  # before a national number, which may follow a country code or a trunk prefix unspaced
 LONGEST_DIALLING_PREFIX = 5
 
@@ -43,9 +46,7 @@ def distinctive_key(value: Value) -> str | None:
             key = PHONE_MARK + national
             distinctive = len(national) >= 7 and national.isdigit() and _varied(national)
         case "account_number" | "secret" | "other_pii":
-            shortest = 7 if key == digits else 6 if digits else 16
-            # Without digits, `other_pii` is as likely a place or an employer as an identifier.
-            distinctive = len(key) >= shortest and _varied(key) and (digits or value.label != "other_pii")
+            distinctive = _is_code(words, digits, value.label)
         case "private_address" | "private_url":
             distinctive = len(key) >= 10 and len(words) > 2 and (digits or value.label == "private_url")
         case _:
@@ -53,24 +54,54 @@ def distinctive_key(value: Value) -> str | None:
     return key if distinctive and SHORTEST_KEY <= len(key) <= LONGEST_KEY else None
 
 
+def is_repeat(value: Value, found: str) -> bool:
+    """Whether text that has a value's key is that value, and not "the lion" for Li On or two cells for one number."""
+    ours, theirs = (_split(fold(text).text)[1:-1] for text in (value.text, found))
+    if value.label == "private_person" and not UNSPACED_NAME.match("".join(ours[::2])):
+        if found.islower() and not value.text.islower() and all(is_ordinary(word, "en") for word in ours[::2]):
+            return False
+        return ours[::2] == theirs[::2] or len("".join(ours[::2])) >= 10
+    between_digits = zip(theirs[::2], theirs[1::2], theirs[2::2], strict=False)
+    gaps = {gap for before, gap, after in between_digits if before.isdigit() and after.isdigit()}
+    return all(map(SPACING.fullmatch, gaps.difference(ours[1::2])))
+
+
+def other_orders(value: Value) -> list[Value]:
+    """A full name as its first and last word alone, both ways round."""
+    words = name_words(plain(value.text), "en") if value.label == "private_person" and " " in value.text else []
+    pairs = [(words[0], words[-1]), (words[-1], words[0])] if len(words) > 1 else []
+    return [Value(" ".join(pair), value.label) for pair in pairs]
+
+
+def _is_code(words: list[str], digits: str, label: Label) -> bool:
+    key = "".join(words)
+    if key == digits:
+        return len(key) >= 7 and _varied(key) and not DATE_OR_ROUND.fullmatch(key)
+    if not digits:  # `other_pii` is then as likely a place or an employer
+        return len(key) >= 12 and label != "other_pii" and _varied(key)
+    if len(words) == 2 and len(digits) == 1 and frequency(words[0], "en"):  # "python3"
+        return False
+    return len(key) >= 6 and _varied(key)
+
+
 def _varied(key: str) -> bool:
     return len(set(key)) > 2 and key not in "01234567890"
 
 
-class KeyFinder:
-    """Finds any of a great many keys as whole tokens, in time that does not grow with their number."""
+class ValueFinder:
+    """Finds any of a great many values as whole tokens, in time that does not grow with their number."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
-        self.keys = set(keys)
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        self.values = values  # by key
         self.lengths: dict[str, set[int]] = {}  # of the keys that begin alike
-        for key in self.keys:
+        for key in self.values:
             bare = key.removeprefix(PHONE_MARK)
             self.lengths.setdefault(bare[:SHORTEST_KEY], set()).add(len(bare))
-        self.has_phones = any(key.startswith(PHONE_MARK) for key in self.keys)
+        self.has_phones = any(key.startswith(PHONE_MARK) for key in self.values)
 
-    def find(self, text: str) -> Iterator[tuple[str, int, int]]:
-        """Each key in `text`, with its offsets."""
-        if not self.keys:
+    def find(self, text: str) -> Iterator[tuple[Value, int, int]]:
+        """Each value that occurs in `text`, with its offsets."""
+        if not self.values:
             return
         folded = fold(text)
         pieces = _split(folded.text)
@@ -80,9 +111,11 @@ class KeyFinder:
         offsets: list[int] = []
         for key, first, end in self._matches(words, joined, edges):
             last = bisect_left(edges, end)
-            if edges[last] == end and not any(map(BREAK.search, pieces[2 * first + 2 : 2 * last : 2])):
+            if edges[last] == end and all(len(gap) <= LONGEST_GAP for gap in pieces[2 * first + 2 : 2 * last : 2]):
                 offsets = offsets or [0, *accumulate(map(len, pieces))]
-                yield key, *folded.source(offsets[2 * first + 1], offsets[2 * last])
+                start, end = folded.source(offsets[2 * first + 1], offsets[2 * last])
+                if is_repeat(self.values[key], text[start:end]):
+                    yield self.values[key], start, end
 
     def _matches(self, words: list[str], joined: str, edges: list[int]) -> Iterator[tuple[str, int, int]]:
         """Each key that starts at a word of `joined`, with the index of that word and the offset of the key's end."""
@@ -91,9 +124,9 @@ class KeyFinder:
             for start in range(edge, edge + min(len(word), LONGEST_DIALLING_PREFIX + 1)) if is_number else (edge,):
                 for length in self.lengths.get(joined[start : start + SHORTEST_KEY], ()):
                     key = joined[start : start + length]
-                    if start == edge and key in self.keys:
+                    if start == edge and key in self.values:
                         yield key, index, start + len(key)
-                    if is_number and PHONE_MARK + key in self.keys:
+                    if is_number and PHONE_MARK + key in self.values:
                         yield PHONE_MARK + key, index, start + len(key)
 
 

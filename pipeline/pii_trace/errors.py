@@ -1,7 +1,9 @@
 """Errors whose message is safe to print: it never quotes a conversation."""
 
+import errno
 import traceback
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +26,10 @@ def describe_safely(error: BaseException) -> str:
     """Name an error and where it arose. Foreign messages are left out, as they may quote source text."""
     if isinstance(error, PiiTraceError):
         return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space, and run the same command again."
+    if isinstance(error, BrokenExecutor):
+        return "A worker process was killed, perhaps for lack of memory. Run the same command again to resume."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     frames = traceback.extract_tb(error.__traceback__)[-3:]

@@ -43,7 +43,15 @@ def finish(
         each for each in findings if not (each.reason in APPROVABLE and (each.reason, each.text) in edits.approved)
     ]
     status: Status = "dropped" if edits.dropped else "held" if findings else "released"
-    return replace(outcome, status=status, findings=tuple(findings))
+    # Until a reviewer says otherwise, what the auditor flagged here must not be released elsewhere.
+    flagged = [
+        Value(each.text, each.label)
+        for each in findings
+        if each.reason == "audit_flag" and each.label and any(occurrences(each.text, draft.working.turns))
+    ]
+    return replace(
+        outcome, status=status, findings=tuple(findings), distinctive=_distinctive([*outcome.distinctive, *flagged])
+    )
 
 
 def _build(run: Run, draft: Draft, edits: Edits, known: Sequence[Value]) -> Outcome:
@@ -83,7 +91,8 @@ def _replace_and_check(run: Run, draft: Draft, marked: Conversation, private: Se
 
 
 def _is_harmless(known: Value, edits: Edits) -> bool:
-    return any(distinctive_key(Value(text, known.label)) == distinctive_key(known) for text in edits.harmless)
+    key = distinctive_key(known) or known.text
+    return any((distinctive_key(Value(text, known.label)) or text) == key for text in edits.harmless)
 
 
 def _record(draft: Draft, marked: Conversation, drawn: Sequence[str]) -> Released:

@@ -3,9 +3,9 @@
 import hashlib
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import Timeout
@@ -13,23 +13,12 @@ from filelock import Timeout
 from pii_trace import llm, readers
 from pii_trace.config import Config
 from pii_trace.errors import UsageError
-from pii_trace.files import read_json, to_json, write_bytes
-from pii_trace.store import FORMAT_VERSION, Run, open_run
+from pii_trace.files import read_lines, to_json, write_bytes
+from pii_trace.intake import InputFile, Inputs, inputs_of, intake_of
+from pii_trace.outcomes import Draft
+from pii_trace.store import FORMAT_VERSION, Run, ShardFile, open_run
 
-# Records made under other values of these settings could not stand beside the earlier ones.
-FIXED_SETTINGS = ("annotators", "paraphraser", "audited_by", "realistic_values")
 LOCK_SECONDS = 1
-
-
-@dataclass(frozen=True)
-class Inputs:
-    paths: tuple[Path, ...]  # as given, made absolute
-    files: dict[str, str]  # file names by the hash of their content, so that a moved file is still the same input
-    prompts: dict[str, str]
-
-
-def inputs_of(run: Run) -> Inputs:
-    return read_json(run.private / "inputs.json", Inputs)
 
 
 @contextmanager
@@ -38,15 +27,18 @@ def claim(out: Path, paths: Sequence[Path], config: Config) -> Iterator[Run]:
     run = Run(out.resolve())
     _check_place(run, paths)
     prompts = llm.prompt_hashes(config.llm) if config.llm.prompts else {}
-    files = {_content_hash(file): file.name for file in readers.input_files(paths)}
-    inputs = Inputs(tuple(path.absolute() for path in paths), files, prompts)
+    files = {
+        path: InputFile(path.name, path.stat().st_size, _content_hash(path)) for path in readers.input_files(paths)
+    }
+    inputs = Inputs(tuple(path.absolute() for path in paths), tuple(files.values()), prompts)
     try:
         run.private.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot create the run folder {out}: {error.strerror}.") from None
     with _exclusively(run):
         if (run.private / "config.json").exists():
-            _check_same(open_run(out), inputs, config)
+            _check_inputs(open_run(out), files)
+            _check_settings(open_run(out), config, prompts)
         else:
             run.private.chmod(0o700)
             write_bytes(run.private / "secret", secrets.token_bytes(32))
@@ -107,33 +99,50 @@ def _check_place(run: Run, paths: Sequence[Path]) -> None:
         )
 
 
-def _check_same(run: Run, inputs: Inputs, config: Config) -> None:
-    earlier, before = inputs_of(run), run.config
-    fix = "or choose another --out"
-    if not any(run.path(shard, "annotated").exists() for shard in run.shards()):
-        if (earlier.files, before.input, before.limit) != (inputs.files, config.input, config.limit):
-            # Nothing was done beyond reading, which may have stopped at a damaged file.
-            shutil.rmtree(run.private / "shards", ignore_errors=True)
-            (run.private / "intake.json").unlink(missing_ok=True)
-        return
-    for digest, name in earlier.files.items():
-        if digest not in inputs.files:
+def _check_inputs(run: Run, files: Mapping[Path, InputFile]) -> None:
+    """Each file that was read must be there again, as it was or with more appended."""
+    hashes = {file.sha256 for file in files.values()}
+    for old in intake_of(run).files:
+        grown = (path for path, file in files.items() if file.name == old.name and file.size > old.size)
+        if old.sha256 not in hashes and not any(_content_hash(path, old.size) == old.sha256 for path in grown):
             raise UsageError(
-                f"{run.root} was built from {name}, which is now left out or changed. "
-                f"Pass the earlier inputs as they were, with any new ones, {fix}."
+                f"{run.root} was built from {old.name}, which is now left out or changed. "
+                "Pass the earlier inputs as they were, with any new ones, or choose another --out."
             )
-    changed = [name for name in (*FIXED_SETTINGS, "input") if getattr(before, name) != getattr(config, name)]
-    if config.limit and config.limit < (before.limit or config.limit + 1):
-        changed.append("limit")
-    if earlier.prompts != inputs.prompts:
-        changed.append("llm.prompts")
-    if changed:
-        name = changed[0].replace("audited_by", "auditor")
+
+
+def _check_settings(run: Run, config: Config, prompts: Mapping[str, str]) -> None:
+    """A setting is fixed once it has shaped a result. Until then it may be the very thing that needs mending."""
+    before, old_prompts, intake, shards = run.config, inputs_of(run).prompts, intake_of(run), run.shards()
+
+    def differs(setting: str, prompt: str = "") -> bool:
+        return getattr(before, setting) != getattr(config, setting) or old_prompts.get(prompt) != prompts.get(prompt)
+
+    def has_passed(name: ShardFile) -> bool:
+        paths = filter(Path.exists, (run.path(shard, name) for shard in shards))
+        return any(not draft.failures for path in paths for draft in read_lines(path, Draft))
+
+    built = any(run.path(shard, "outcomes").exists() for shard in shards)
+    audits = (audit for shard in shards for audit in run.audits(shard).values())
+    conflicts = {
+        "input": differs("input") and intake.shards > 0,
+        "limit": config.limit is not None and config.limit < intake.stored,
+        "annotators or their prompt": differs("annotators", "annotate") and has_passed("annotated"),
+        "paraphraser or its prompt": differs("paraphraser", "paraphrase") and (built or has_passed("paraphrased")),
+        "auditor or its prompt": differs("audited_by", "audit") and not all(audit.failed for audit in audits),
+        "realistic_values": differs("realistic_values") and built,
+    }
+    if name := next(filter(conflicts.get, conflicts), None):
         raise UsageError(
-            f"{run.root} was built with another setting for {name}. Use the settings in its private/config.json, {fix}."
+            f"{run.root} was built with another setting for {name}. "
+            "Use the settings in its private/config.json, or choose another --out."
         )
 
 
-def _content_hash(path: Path) -> str:
+def _content_hash(path: Path, size: int = sys.maxsize) -> str:
+    """Of the first `size` bytes."""
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while chunk := file.read(min(size - file.tell(), 1 << 20)):
+            digest.update(chunk)
+    return digest.hexdigest()

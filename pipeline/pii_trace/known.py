@@ -1,14 +1,18 @@
 """Across the run: a distinctive value that is marked in one conversation is replaced in all of them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from hashlib import sha256
+from hashlib import file_digest
+from itertools import chain
 from pathlib import Path
 
-from pii_trace.distinctive import KeyFinder, distinctive_key
-from pii_trace.files import read_json, read_lines, to_json, write_bytes, write_lines
+from pii_trace.annotate.rules.harmless import is_harmless, is_public_site
+from pii_trace.distinctive import ValueFinder, distinctive_key
+from pii_trace.files import read_json, read_lines, write_lines
+from pii_trace.gates.encoded import encoded_blocks
+from pii_trace.intake import intake_of
 from pii_trace.outcomes import Draft
 from pii_trace.records import Value
 from pii_trace.review.decisions import load_decisions
@@ -22,8 +26,9 @@ PUBLIC_ZIPF = 2.5  # each of its words occurs in general text about once in thre
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    key: str
     value: Value
+    key: str = ""  # its distinctive key, to seek it everywhere
+    record: str = ""  # or the one record that it belongs to, whose dropped duplicate was labelled with it
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,21 +39,30 @@ class Sightings:
     found: dict[str, tuple[Value, ...]]
 
 
+@dataclass(frozen=True)
+class _Index:
+    finder: ValueFinder
+    by_record: dict[str, list[Value]]
+
+
 def index_values(run: Run) -> None:
     """Gather the distinctive values of all shards."""
-    known: dict[str, bytes] = {}
-    for shard in run.shards():
-        for value in run.tally(shard).distinctive:
-            if (key := distinctive_key(value)) and key not in known:
-                known[key] = to_json(Known(key, value)) + b"\n"
-    write_bytes(_index_path(run), b"".join(known[key] for key in sorted(known)))
+    seen: set[str] = set()
+
+    def new_in(shard: int) -> list[Known]:
+        values = {key: value for key, value in run.tally(shard).distinctive.items() if key not in seen}
+        seen.update(values)
+        return [Known(value, key) for key, value in values.items() if not _is_public_link(value)]
+
+    twins = [Known(value, record=key) for key, values in intake_of(run).duplicate_labels.items() for value in values]
+    write_lines(_index_path(run), chain(twins, chain.from_iterable(map(new_in, run.shards()))))
 
 
 def search_shard(run: Run, shard: int) -> None:
-    digest = _index(run).digest
+    digest = _digest(*_index_file(run))
     if run.path(shard, "sightings").exists() and _read_sightings(run, shard).index == digest:
         return
-    found = {draft.key: values for draft in run.drafts(shard) if (values := tuple(_search(run, draft)))}
+    found = {draft.key: values for draft in run.drafts(shard) if (values := _search(run, draft))}
     write_lines(run.path(shard, "sightings"), [Sightings(digest, found)])
 
 
@@ -61,17 +75,16 @@ def list_public_names(run: Run) -> None:
         for value in values
         if value.label == "private_person"
     )
-    frequent = {distinctive_key(value): value for value, count in sighted.items() if count >= PUBLIC_SIGHTINGS}
-    public = []
-    if frequent:
-        decisions = load_decisions(run)
+    public = [value for value, count in sighted.items() if count >= PUBLIC_SIGHTINGS and _may_be_public(run, value)]
+    if public:
+        decisions, marked = load_decisions(run), Counter[str | None]()
         reviewed = {distinctive_key(value) for key in decisions.decided for value in decisions.edits_for(key).marked}
-        keys = (distinctive_key(value) for shard in run.shards() for value in run.tally(shard).distinctive)
-        marked = Counter(key for key in keys if key in frequent)
+        for shard in run.shards():
+            marked.update(run.tally(shard).names)
         public = [
             value
-            for key, value in frequent.items()
-            if key not in reviewed and sighted[value] >= PUBLIC_RATIO * marked[key] and _well_known(value.text)
+            for value in public
+            if (key := distinctive_key(value)) not in reviewed and sighted[value] >= PUBLIC_RATIO * marked[key]
         ]
     write_lines(run.private / "public-names.jsonl", sorted(public))
 
@@ -95,48 +108,63 @@ def known_in(run: Run, draft: Draft) -> tuple[Value, ...]:
     return tuple(value for value in _search(run, draft) if value not in public) if _index_path(run).exists() else ()
 
 
-def foreign(known: Sequence[Value], own: Sequence[Value]) -> list[Value]:
+def foreign(known: Sequence[Value], own: Sequence[Value]) -> tuple[Value, ...]:
     """The known values that a record does not mark by itself."""
-    own_keys = set(map(distinctive_key, own)) if known else set()
-    return [value for value in known if distinctive_key(value) not in own_keys]
+    own_keys = set(map(distinctive_key, own)) - {None} if known else set()
+    return tuple(value for value in known if distinctive_key(value) not in own_keys)
 
 
-def _search(run: Run, draft: Draft) -> Iterator[Value]:
-    index = _index(run)
-    keys = {key for turn in draft.working.turns for key, _, _ in index.finder.find(turn.text)}
-    if keys:
-        keys.difference_update(map(distinctive_key, set(draft.working.values())))
-    return (index.values[key] for key in sorted(keys))
+def _search(run: Run, draft: Draft) -> tuple[Value, ...]:
+    index = _load(*_index_file(run))
+    texts = [turn.text for turn in draft.working.turns]
+    texts += [decoded for text in texts for _, _, decoded in encoded_blocks(text) if decoded]
+    found = {value for text in texts for value, _, _ in index.finder.find(text)}
+    return foreign(sorted(found.union(index.by_record.get(draft.key, ()))), draft.working.values())
 
 
-def _well_known(name: str) -> bool:
+def _is_public_link(value: Value) -> bool:
+    return value.label == "private_url" and "/" in value.text and is_public_site(value.text.lower())
+
+
+def _may_be_public(run: Run, name: Value) -> bool:
+    """It is famous; or its words are well known, and a model has passed over it each time. Rules pass over any name."""
+    if is_harmless(*name):
+        return True
+    if not run.config.has_model_annotator:
+        return False
     from wordfreq import zipf_frequency
 
     languages = ("en", "de", "fr", "es", "ru", "el", "ar", "he", "hi")
-    return any(all(zipf_frequency(word, each) >= PUBLIC_ZIPF for word in name.split()) for each in languages)
+    return any(all(zipf_frequency(word, each) >= PUBLIC_ZIPF for word in name.text.split()) for each in languages)
 
 
 def _read_sightings(run: Run, shard: int) -> Sightings:
     return read_json(run.path(shard, "sightings"), Sightings)
 
 
-@dataclass(frozen=True)
-class _Index:
-    digest: str
-    values: dict[str, Value]
-    finder: KeyFinder
-
-
 def _index_path(run: Run) -> Path:
     return run.private / "known.jsonl"
 
 
-def _index(run: Run) -> _Index:
+def _index_file(run: Run) -> tuple[Path, object]:
+    """The path, and something that changes when the file does."""
     status = _index_path(run).stat()
-    return _load_index(_index_path(run), (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _index_path(run), (status.st_ino, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=1)
-def _load_index(path: Path, _version: object) -> _Index:
-    values = {known.key: known.value for known in read_lines(path, Known)}
-    return _Index(sha256(path.read_bytes()).hexdigest(), values, KeyFinder(values))
+def _digest(path: Path, _version: object) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+@lru_cache(maxsize=1)
+def _load(path: Path, _version: object) -> _Index:
+    values: dict[str, Value] = {}
+    by_record: dict[str, list[Value]] = {}
+    for known in read_lines(path, Known):
+        if known.record:
+            by_record.setdefault(known.record, []).append(known.value)
+        else:
+            values[known.key] = known.value
+    return _Index(ValueFinder(values), by_record)

@@ -95,6 +95,10 @@ class Audit:
     key: str
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def failed(self) -> bool:
+        return any(finding.reason == "audit_failed" for finding in self.findings)
+
 
 Status = Literal["released", "held", "dropped"]
 

@@ -1,6 +1,7 @@
 """Bring a finished run's release up to date with its review decisions."""
 
 import time
+from collections.abc import Callable
 
 from pii_trace import known
 from pii_trace.errors import UsageError
@@ -24,17 +25,21 @@ def refresh(run: Run) -> Summary:
 
 
 def rebuild(run: Run, timings: dict[str, float]) -> Summary:
-    """The flow's stages from drafts to release, less the audit. A decision should not wait for a Prefect server."""
-    version, shards = load_decisions(run).version, run.shards()
-    for shard in shards:
-        finish_shard(run, shard)
-    known.index_values(run)
-    for shard in shards:
-        known.search_shard(run, shard)
-    known.list_public_names(run)
-    for shard in shards:
-        finish_shard(run, shard)
+    """From drafts to release, in this process: a decision should not wait for a Prefect server."""
+    version = load_decisions(run).version
+    settle(lambda _, stage: [stage(run, shard) for shard in run.shards()], lambda step: step(run))
     return write_results(run, version, timings)
+
+
+def settle(
+    on_shards: Callable[[str, Callable[[Run, int], None]], object], once: Callable[[Callable[[Run], None]], None]
+) -> None:
+    """Bring each record in line with its draft, edits and audit, and then with what the other records mark."""
+    on_shards("replace and check", finish_shard)
+    once(known.index_values)
+    on_shards("search across the run", known.search_shard)
+    once(known.list_public_names)
+    on_shards("replace what was found", finish_shard)
 
 
 def refresh_if_behind(run: Run) -> None:

@@ -5,6 +5,7 @@ import secrets
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -73,11 +74,12 @@ def prefect_server(
         with get_client(sync_client=True, httpx_settings={"timeout": START_SECONDS}) as client:
             if client.api_healthcheck():
                 raise PiiTraceError(
-                    f"The Prefect server at {api_url} does not answer."
+                    f"The Prefect server at {api_url} does not answer. Its URL usually ends in /api."
                     if api_url
                     else f"The run's Prefect server did not start: see {home / 'server.log'}."
                 )
-        stack.callback(EventsWorker.drain_all, timeout=2)
+        # In a thread of its own, because under a running event loop this call would only return a coroutine.
+        stack.callback(lambda: ThreadPoolExecutor(1).submit(EventsWorker.drain_all, timeout=2).result())
         yield
 
 

@@ -78,7 +78,7 @@ def finish_shard(run: Run, shard: int) -> None:
 
 def audit_shard(run: Run, shard: int, sample: Collection[str]) -> None:
     audits = run.audits(shard)
-    failed = {key for key, audit in audits.items() if any(each.reason == "audit_failed" for each in audit.findings)}
+    failed = {key for key, audit in audits.items() if audit.failed}
     wanted = (set(sample) - audits.keys()) | (failed - _approved(run))
     if not wanted:
         return

@@ -63,7 +63,7 @@ def _notes(run: Run) -> Iterator[str]:
         yield f"The {config.audited_by} detector audited the sample. --llm MODEL has a language model do that."
     if config.audited_by in config.annotators:
         yield "The auditor is also an annotator, so it tends to miss the same things."
-    if set(config.annotators) <= {"rules", "labels"}:
+    if not config.has_model_annotator:
         yield "No model read the text, and rules miss many names and addresses. The default annotator, local, has one."
     elif not any(map(llm.is_llm, config.annotators)):
         yield "Every detector misses some identifiers, most of all in casual text. Read a sample before you publish."

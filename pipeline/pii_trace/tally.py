@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from pii_trace.distinctive import distinctive_key, other_orders
 from pii_trace.outcomes import Audit, Draft, Outcome
 from pii_trace.records import Label, Value
 
@@ -16,7 +17,8 @@ class ShardTally:
     marked_by_all: Counter[Label] = field(default_factory=Counter)
     marked_by_any: Counter[Label] = field(default_factory=Counter)
     wording_kept: list[float] = field(default_factory=list)
-    distinctive: list[Value] = field(default_factory=list)
+    distinctive: dict[str, Value] = field(default_factory=dict)  # what to seek in other conversations, by key
+    names: Counter[str] = field(default_factory=Counter)  # in how many conversations each name is marked, by key
     auditable: dict[str, str] = field(default_factory=dict)  # languages by key
 
     def add(self, draft: Draft, outcome: Outcome, audit: Audit | None) -> None:
@@ -31,7 +33,13 @@ class ShardTally:
                 "unreviewed": outcome.status == "held" and not {"audit_flag", "audit_failed"}.isdisjoint(reasons),
             }
         )
-        self.distinctive += outcome.distinctive
+        sought = {
+            distinctive_key(form): form for value in outcome.distinctive for form in (*other_orders(value), value)
+        }
+        for key, value in sought.items():
+            if key:
+                self.distinctive.setdefault(key, value)
+                self.names.update([key] if value.label == "private_person" else [])
         for label, (by_all, by_any) in draft.votes.items():
             self.marked_by_all[label] += by_all
             self.marked_by_any[label] += by_any

@@ -5,10 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+from unittest.mock import patch
 
 from loky import ProcessPoolExecutor
 
@@ -23,15 +23,16 @@ _pools: dict[Path, ProcessPoolExecutor] = {}
 def call(stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
     """Call `stage(run, *arguments)`; if `pooled`, in one of the processes that `process_pool` started for this run."""
     if pooled and root in _pools:
-        future: Future[T] = _pools[root].submit(call, stage, root, *arguments)
-        return safely(future.result)
+        return cast(T, safely(lambda: _pools[root].submit(call, stage, root, *arguments).result()))
     return safely(lambda: stage(Run(root), *arguments))
 
 
 @contextmanager
 def process_pool(root: Path, workers: int) -> Iterator[None]:
     """Worker processes for the stages that are plain Python. They start on first use and die with this process."""
-    _pools[root] = ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),))
+    # The pool's clean-up process would warn, over the user's prompt, of the locks that it removes after Ctrl-C.
+    with patch.dict(os.environ, PYTHONWARNINGS="ignore:resource_tracker"):
+        _pools[root] = ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),))
     try:
         yield
     finally:

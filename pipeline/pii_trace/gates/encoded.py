@@ -13,7 +13,16 @@ LINE_BREAK = re.compile(r"\s|\\[rn]")
 HEX = re.compile(r"(?:0x)?((?:[0-9a-fA-F]{2})+)")
 WORDS = re.compile(r"(?:[A-Z]?[a-z]+[_/-]?)++|[A-Z_]+")
 # Pictures, documents and archives: they may show anything, and we cannot read them.
-FILE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11")
+FILE_SIGNATURES = (
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+    b"RIFF",
+    b"%PDF",
+    b"PK\x03\x04",
+    b"\x1f\x8b\x08",
+    b"\xd0\xcf\x11",
+)
 LARGEST_ICON = 1000  # bytes
 
 
@@ -24,7 +33,7 @@ def encoded_blocks(text: str) -> Iterator[tuple[int, int, str | None]]:
             continue
         for start, block in _candidates(match):
             content = _decode(block)
-            decoded = content.decode(errors="replace")
+            decoded = content.replace(b"\0", b"").decode(errors="replace")  # without its zeros, Latin UTF-16 reads too
             is_picture = content.startswith(FILE_SIGNATURES[:4])
             if content.startswith(FILE_SIGNATURES) and (len(content) > LARGEST_ICON or not is_picture):
                 yield start, start + len(block), None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from pii_trace.annotate import rules
-from pii_trace.distinctive import KeyFinder, distinctive_key
+from pii_trace.distinctive import ValueFinder, distinctive_key
 from pii_trace.forms import find_forms
 from pii_trace.gates import presidio
 from pii_trace.gates.encoded import encoded_blocks
@@ -43,10 +43,9 @@ def blank_spans(record: Released) -> list[Turn]:
 def _source_values(private: Sequence[Value], turns: Sequence[Turn], language: str) -> Iterator[Span]:
     yield from find_forms(private, turns, language)
     # A second, plainer search, so that a fault in the first cannot both miss a value and pass it.
-    labels = {key: value.label for value in private if (key := distinctive_key(value))}
-    finder = KeyFinder(labels)
+    finder = ValueFinder({key: value for value in private if (key := distinctive_key(value))})
     for index, turn in enumerate(turns):
-        yield from (Span(index, start, end, labels[key]) for key, start, end in finder.find(turn.text))
+        yield from (Span(index, start, end, value.label) for value, start, end in finder.find(turn.text))
 
 
 def _in_encoded_blocks(turns: Sequence[Turn], private: Sequence[Value], language: str, depth: int) -> list[Finding]:

@@ -14,7 +14,7 @@ from pydantic_core import to_json as dict_to_json
 from pii_trace import llm
 from pii_trace.batching import batched_by_size
 from pii_trace.files import adapter, to_json, write_bytes
-from pii_trace.folder import inputs_of
+from pii_trace.intake import inputs_of
 from pii_trace.records import Released
 from pii_trace.release.card import render_card
 from pii_trace.release.links import pack
