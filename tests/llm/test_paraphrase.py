@@ -84,6 +84,7 @@ def test_a_flawed_turn_is_asked_again_and_then_holds_its_record(server, model, w
         ("en", "That costs 1,200 dollars in all.", "The total comes to $1200."),
         ("en", "I need two more days for it.", "Give me 2 extra days to finish."),
         ("en", "Others [24,66,70] have shown this", "Earlier work [24,66,70] demonstrates it"),
+        ("en", "Hi~~~ can you help me out?", "Hey~~~ would you mind assisting?"),
         ("en", "Can you help me out?", "Would you mind assisting?"),
         ("en", "Tell me more about Paris, please.", "What else is there to know about Paris?"),
         ("de", "Kannst du mir bei der Rechnung helfen?", "Ich bräuchte Unterstützung mit dieser Abrechnung."),
@@ -164,10 +165,11 @@ def test_text_that_looks_like_a_placeholder_passes_unharmed(model, odd):
     assert result.paraphrase.values() == [("Ann Berg", "private_person")]
 
 
-def test_an_unmarked_identifier_is_hidden_and_left_for_the_rescan(server, model):
-    [result] = paraphrase([draft("You can always reach me at teo.varnak@gmail.com in the evening.")], model())
-    assert "varnak" not in server.calls[0].user
-    assert "teo.varnak@gmail.com" in texts(result.paraphrase)[0]
+def test_what_the_rescan_would_find_is_marked_before_its_cue_is_reworded(server, model):
+    source = draft("My order number is 999894000 and nothing has come.")
+    result = rewritten(server, model, source, {"t1": "Nothing has been delivered for [ACCOUNT_1] so far."})
+    assert "999894000" not in server.calls[0].user
+    assert result.paraphrase.values() == result.source.values() == [("999894000", "account_number")]
 
 
 def test_nothing_is_sent_without_prose_or_after_a_failed_annotation(server, model):

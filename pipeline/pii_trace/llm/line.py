@@ -18,7 +18,7 @@ T = TypeVar("T")
 FIRST_DELAY = 0.5
 LONGEST_DELAY = 60
 LONGEST_RETRY_AFTER = 600
-PROBE_RETRIES = 2
+PROBE_RETRIES = 4  # a few seconds, in which a server that is starting can come up
 BUSY_RETRIES = 9  # in a row with no call getting through: over two minutes, so a limit per minute has been reset
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from pii_trace.annotate import rules
+from pii_trace.annotate.spread import spread
+from pii_trace.entities import link
 from pii_trace.llm import LLM
 from pii_trace.llm.calls import NoAnswer, TooLong, Unusable
 from pii_trace.llm.loop import together
@@ -14,6 +16,7 @@ from pii_trace.paraphrase.checks import Flaw, Original, flaw_of
 from pii_trace.paraphrase.masking import laid_out_like, mask, unmask
 from pii_trace.paraphrase.passages import Passage, groups_of, ids_of, paraphrase_request, passages_of
 from pii_trace.paraphrase.wording import wording_kept
+from pii_trace.records import Conversation
 
 
 def paraphrase(drafts: Sequence[Draft], llm: LLM) -> list[Draft]:
@@ -26,13 +29,20 @@ def paraphrase(drafts: Sequence[Draft], llm: LLM) -> list[Draft]:
     return [rewritings[index].result() if index in rewritings else draft for index, draft in enumerate(drafts)]
 
 
+def _with_rescan_marks(source: Conversation, language: str) -> Conversation:
+    """Mark now what the rescan would mark later. New wording may drop the words by which the rules know it."""
+    marked = {(span.turn, span.start, span.end) for span in source.spans}
+    missed = [hit for hit in rules.find(source.turns, language) if (hit.turn, hit.start, hit.end) not in marked]
+    return link(spread(replace(source, spans=(*source.spans, *missed)))) if missed else source
+
+
 class _Rewriting:
     """One conversation on its way through the paraphraser."""
 
     def __init__(self, draft: Draft, llm: LLM) -> None:
-        self.draft, self.llm = draft, llm
         self.language = draft.source.language or "und"
-        self.masked = mask(draft.source, rules.find(draft.source.turns, self.language))
+        self.draft, self.llm = replace(draft, source=_with_rescan_marks(draft.source, self.language)), llm
+        self.masked = mask(self.draft.source)
         self.passages = passages_of(self.masked, llm.settings.window_tokens)
         self.original = Original(self.passages, self.language)
         self.accepted: dict[int, str] = {}

@@ -1,7 +1,7 @@
 """What the paraphraser sees: prose with placeholders. And the way back, from its wording to a conversation."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import regex
@@ -30,24 +30,18 @@ class Masked:
     hidden: dict[str, Pieces]  # what each placeholder stands for
 
 
-def mask(source: Conversation, suspects: Iterable[Span] = ()) -> Masked:
-    """Hide each marked value behind a placeholder for its entity and form, and all that must not change behind KEEPs.
-
-    `suspects` are unmarked identifiers. They are hidden too: reworded, they could slip past the rescan.
-    """
+def mask(source: Conversation) -> Masked:
+    """Hide each marked value behind a placeholder for its entity and form, and what must not change behind KEEPs."""
     slots: defaultdict[int, list[tuple[Span, Slot]]] = defaultdict(list)
     for mention, span in enumerate(source.spans):
         slots[span.turn].append((span, Slot(span.label, span.entity_id or f"mention_{mention}", mention)))
-    suspect_ranges: defaultdict[int, list[Range]] = defaultdict(list)
-    for span in suspects:
-        suspect_ranges[span.turn].append((span.start, span.end))
 
     namer = _Namer()
     hidden: dict[str, Pieces] = {}
     texts = []
     for index, turn in enumerate(source.turns):
         parts, cursor = [], 0
-        for start, end, pieces in _stretches(turn.text, slots[index], suspect_ranges[index]):
+        for start, end, pieces in _stretches(turn.text, slots[index]):
             only = pieces[0] if len(pieces) == 1 else None
             name = namer.form(only, turn.text[start:end]) if isinstance(only, Slot) else namer.next("KEEP")
             hidden.setdefault(name, pieces)
@@ -120,14 +114,12 @@ class _Namer:
         return self.forms[slot.entity_id, text]
 
 
-def _stretches(
-    text: str, slots: Sequence[tuple[Span, Slot]], suspects: list[Range]
-) -> Iterator[tuple[int, int, Pieces]]:
+def _stretches(text: str, slots: Sequence[tuple[Span, Slot]]) -> Iterator[tuple[int, int, Pieces]]:
     """The stretches of a turn to hide, in order, each cut into its text and slots."""
     lookalikes = [match.span() for pattern in (LOOKALIKE, CHAT_TOKEN) for match in pattern.finditer(text)]
     fixed = _merged(text, [*fixed_ranges(text), *lookalikes], across_punctuation=True)
     position = 0
-    for start, end in _merged(text, [*fixed, *suspects, *((span.start, span.end) for span, _ in slots)]):
+    for start, end in _merged(text, [*fixed, *((span.start, span.end) for span, _ in slots)]):
         pieces: list[str | Slot] = []
         cursor = start
         while position < len(slots) and slots[position][0].start < end:

@@ -7,7 +7,7 @@ import regex
 
 Range = tuple[int, int]
 
-FENCED = regex.compile(r"(```|~~~).*?(?:\1|\Z)", regex.DOTALL)
+FENCED = regex.compile(r"(```|(?<![^\n])~~~).*?(?:\1|\Z)", regex.DOTALL)
 INLINE = regex.compile(
     r"""
       `[^`\n]{1,300}+`
@@ -22,7 +22,7 @@ INLINE = regex.compile(
 FIXED_LINE = regex.compile(
     r"""
       [ ]*+\|.*\|\s*+$                                                        # a table's row
-    | [^\t]++\t[^\t]*+\t
+    | [^\t]++\t[^\t]*+\t                                                      # tab-separated values
     | (?:[ ]{4}|\t)\s*+(?![-*+•]\s|\d++[.)]\s)(?=.{0,200}?(?:[=_{}]|\w\(|return\b))   # indented code
     | \s*+(?:def[ ]\w++\(|class[ ]\w++[ ]?[:({]|import[ ][\w.]++(?:[ ]as[ ]\w++)?;?$
         | from[ ][\w.]++[ ]import[ ]|\#include|\#!/
