@@ -43,7 +43,9 @@ def main() -> None:
     @cache
     def measure(detector: str, name: str) -> dict[str, float]:
         gold = load(options.corpus, name, options.half)
-        kept = options.cache / f"{detector}-{name}-{options.half}.jsonl" if options.cache and detector in PEERS else None
+        kept = (
+            options.cache / f"{detector}-{name}-{options.half}.jsonl" if options.cache and detector in PEERS else None
+        )
         return figures(gold, predict(detector, gold, kept))
 
     if options.only:

@@ -1,21 +1,23 @@
 """The `local` detector. The embedded model proposes, the rules add and vet, and each value spreads to its forms."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from pii_trace.annotate import rules
 from pii_trace.annotate.local.circumstances import find_circumstances
-from pii_trace.annotate.local.overlooked import find_listed_names, find_payees, find_relatives
+from pii_trace.annotate.local.overlooked import find_companions, find_listed_names, find_payees, find_relatives
 from pii_trace.annotate.local.people import likely_names
 from pii_trace.annotate.local.privacy import is_public, keep_private
+from pii_trace.annotate.local.small_letters import find_echoes, find_typed_names
 from pii_trace.annotate.local.vetting import vet
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.spread import spread
 from pii_trace.detector import privacy_filter
 from pii_trace.detector.decode import decode
 from pii_trace.detector.tagger import as_detector
-from pii_trace.detector.tags import Scored
+from pii_trace.detector.tags import OUTSIDE, TAGS, Scored, label_of
 from pii_trace.detector.transcript import Transcript
 from pii_trace.language import language_of
 from pii_trace.records import Conversation, Detection, Detector, Label
@@ -24,6 +26,7 @@ from pii_trace.records import Conversation, Detection, Detector, Label
 BIAS = 2.0
 # At this one the model's names count only if the name lists agree.
 NAME_BIAS: dict[Label, float] = {"private_person": 7.0}
+NAME_TAGS = [tag for tag in range(1, len(TAGS)) if label_of(tag) == "private_person"]
 
 
 @cache
@@ -45,6 +48,11 @@ def mark(conversation: Conversation, transcript: Transcript, scored: Scored) -> 
     proposed, suspected = (_proposals(pages, transcript, scored, bias) for bias in (BIAS, NAME_BIAS))
     previous: list[Page | None] = [None, *pages]
     guessed = list(map(_guesses, pages, previous, certain, proposed, suspected))
+    odds = partial(_name_odds, pages, transcript, scored)
+    for index, page in enumerate(pages):
+        guessed[index] += find_typed_names(page, index, odds)
+        for turn, hit in find_echoes(pages, index, odds) if index else ():
+            guessed[turn].append(hit)
     hits = keep_private(pages, certain, guessed)
     if any(hits):
         for page, on_page, proposals in zip(pages, hits, proposed, strict=True):
@@ -65,6 +73,7 @@ def _guesses(
     if role == "user":
         among_people = bool(certain) or not all(is_public(page, hit) for hit in guesses)
         guesses += find_listed_names(page, among_people)
+        guesses += list(find_companions(page, [hit for hit in (*certain, *guesses) if not is_public(page, hit)]))
     return guesses
 
 
@@ -76,3 +85,11 @@ def _proposals(
         page = pages[span.turn]
         hits[span.turn].append(Hit(page.offset(span.start), page.offset(span.end), span.label))
     return hits
+
+
+def _name_odds(pages: Sequence[Page], transcript: Transcript, scored: Scored, turn: int, start: int, end: int) -> float:
+    """The model's mean log-odds that a stretch of a page is a name."""
+    start, end = (transcript.starts[turn] + offset for offset in pages[turn].folded.source(start, end))
+    first = bisect_right(scored.offsets[:, 1], start)
+    logits = scored.logits[first : max(first + 1, bisect_left(scored.offsets[:, 0], end))]
+    return float((logits[:, NAME_TAGS].max(axis=1) - logits[:, OUTSIDE]).mean())

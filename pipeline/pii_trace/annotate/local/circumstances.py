@@ -20,9 +20,16 @@ INSTITUTION_NAME = re.compile(r"(?<=the )([A-Z][a-z]{2,20}+)(?: [A-Z][a-z]{2,20}
 
 
 def find_circumstances(page: Page, found: Sequence[Hit], proposals: Sequence[Hit]) -> list[Hit]:
-    """Only in what the user wrote: the assistant's own dates and links are general knowledge."""
+    """The assistant's own dates, towns and links are general knowledge, but for a birth date that it reads back."""
     if page.turn.role != "user":
-        return []
+        dates = (
+            hit for hit in proposals if hit.label == "private_date" and follows(page, "birth", hit.start, ".{0,6}")
+        )
+        return [
+            Hit(*date.span(), "private_date")
+            for hit in dates
+            if (date := date_pattern(page.language).match(page.text, hit.start))
+        ]
     homes = list(_places(page, "resides", TOWN))
     hits = [*homes, *_dates(page, bool(found), proposals)]
     if found:
@@ -40,7 +47,8 @@ def _dates(page: Page, beside_person: bool, proposals: Sequence[Hit]) -> Iterato
         year = YEAR_ALONE.search(date[0])
         if (year and int(year[0]) < EARLIEST_YEAR) or page.in_code(start):
             continue
-        narrated = bool(year or beside_person) if MONTH_NAME.search(date[0]) else follows(page, "on", start)
+        in_words = bool(MONTH_NAME.search(date[0]))
+        narrated = (in_words and bool(year or date[0][0].isdigit())) or follows(page, "on", start)
         if (narrated and (beside_person or start in proposed)) or (year and follows(page, "event", start, FIELD_GAP)):
             line = max(start - 80, page.text.rfind("\n", max(0, start - 80), start))
             if not mentions(page, "schedule", line, end + 30):

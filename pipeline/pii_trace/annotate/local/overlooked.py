@@ -1,7 +1,7 @@
 """Names that the model tends to pass over: listed names in a personal text, payees and relatives."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import regex
 
@@ -52,16 +52,14 @@ def find_listed_names(page: Page, among_people: bool) -> Iterator[Hit]:
 
 
 def find_payees(page: Page, previous: Page | None) -> Iterator[Hit]:
-    """As in "send 20 dollars to Priya", and the reply to "Who is it for?". There "Mom" is a saved payee's name."""
+    """As in "send 20 dollars to Priya", and the reply to "Who is it for?"."""
     asked = asked_for(previous, "who") and len(page.text) < NEARBY
     if not asked and not mentions(page, "pays", 0, len(page.text)):
         return
     starts = [cue.end() + 1 for cue in phrases("payee_before", page.language).finditer(page.text)]
     for start in [0, *starts] if asked else starts:
         paying = mentions(page, "pays", start - NEARBY, start + NEARBY // 2)
-        if paying and (parent := phrases("parent", page.language).match(page.text, start)):
-            yield Hit(*parent.span(), "private_person")
-        elif (paying or asked) and (name := _name_at(page, start, any_case=True)) and _is_payee(page, name, asked):
+        if (paying or asked) and (name := _name_at(page, start, any_case=True)) and _is_payee(page, name, asked):
             yield name.hit()
 
 
@@ -71,6 +69,15 @@ def find_relatives(page: Page) -> Iterator[Hit]:
         name = page.text.startswith(" ", relative.end()) and _name_at(page, relative.end() + 1, any_case=True)
         if name and could_be_name(name.parts[0], page.language) and (name.capitalised or is_likely(page, name)):
             yield Hit(relative.start(), name.end, "private_person")
+
+
+def find_companions(page: Page, people: Iterable[Hit]) -> Iterator[Hit]:
+    """What is joined to a name by "and" is a name too."""
+    for person in people:
+        joint = phrases("and", page.language).match(page.text, person.end + 1)
+        name = joint and person.label == "private_person" and _name_at(page, joint.end() + 1)
+        if name and name.capitalised and could_be_name(name.parts[0], page.language):
+            yield name.hit()
 
 
 def _is_payee(page: Page, name: Name, asked: bool) -> bool:

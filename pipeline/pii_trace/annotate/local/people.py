@@ -11,6 +11,7 @@ from pii_trace.annotate.rules.lexicon import (
     COMMON,
     EVERYDAY,
     RARE,
+    UNCOMMON,
     UNUSUAL,
     could_be_name,
     is_family_name,
@@ -58,7 +59,7 @@ def is_likely(page: Page, name: Name) -> bool:
     given = is_given_in_any_case(parts[0], language)
     if len(parts) > 1:
         return given or (any(map(is_family_name, parts)) and all(could_be_name(part, language) for part in parts))
-    common = zipf(parts[0], language) > (COMMON if name.lower_case or language == "de" else EVERYDAY)
+    common = zipf(parts[0], language) > (UNCOMMON if name.lower_case else COMMON if language == "de" else EVERYDAY)
     return given and len(parts[0]) > 2 and not common and parts[0] not in listed("places")
 
 
@@ -82,7 +83,10 @@ def _is_plausible(page: Page, name: Name, alone: bool) -> bool:
         return alone or several or stands_out or rarest < RARE or is_likely(page, name)
     if name.lower_case:  # a slip of the keys, unless the writer uses no capitals
         return alone and (several or page.lacks_capitals(name.start)) and 3 < len(parts[0]) < 15
-    if not several and LABELS_A_NUMBER.match(page.text, name.end):
+    abbreviation = name.words[0][0].isupper() and len(parts[0]) <= 3
+    # Where words inflect, the lists lack most forms, and the first word of a request is nearly always its verb.
+    verb = name.start == 0 and page.language != "en" and page.text.startswith(" ", name.end)
+    if not several and (abbreviation or (verb and name.capitalised) or LABELS_A_NUMBER.match(page.text, name.end)):
         return False
     if alone:
         return rarest < (COMMON if several or stands_out or not name.capitalised else UNUSUAL)
@@ -120,4 +124,6 @@ def _is_title(page: Page, run: list[Word]) -> bool:
 def _is_persons_handle(page: Page, handle: str) -> bool:
     parts = re.findall(r"[a-z]+", handle)
     named = any(len(part) > 2 and is_listed_name(part) and could_be_name(part, page.language) for part in parts)
-    return named and parts[-1] not in listed("file_types") and is_own_handle(handle, page.language)
+    numbered = page.turn.role == "user" and len(parts[0]) > 3 and re.search(r"\d\d", handle) and len(parts) < 4
+    invented = bool(numbered) and not zipf(parts[0], page.language)
+    return (named or invented) and parts[-1] not in listed("file_types") and is_own_handle(handle, page.language)

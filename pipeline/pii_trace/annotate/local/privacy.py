@@ -42,6 +42,10 @@ def is_public(page: Page, hit: Hit) -> bool:
     start, end, label = hit
     if label != "private_person" and page.turn.role == "assistant" and page.in_code(start):
         return True
+    if label == "private_person" and page.text.startswith(
+        tuple(_famous_by_given_name().get(page.text[start:end], ())), start
+    ):
+        return True
     if label == "private_person" and mentions(page, "famous_after", start - PHRASE, start):
         return not mentions(page, "kin", start - PHRASE, end + PHRASE)
     return label != "private_url" and is_harmless(page.text[start:end], label)  # a site has been judged already

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from pii_trace.annotate.local.context import follows, mentions
-from pii_trace.annotate.rules.address_edges import end_of_address, with_rest_of_address
+from pii_trace.annotate.rules.address_edges import address_from, end_of_address, with_rest_of_address
 from pii_trace.annotate.rules.addresses import COORDINATES
 from pii_trace.annotate.rules.codes import CODE, YEAR, is_code
 from pii_trace.annotate.rules.dates import date_pattern
@@ -29,7 +29,7 @@ MACHINE_MADE = re.compile(
 ARITHMETIC = re.compile(r"\d ?[*×÷^] ?\d|\d [+/=x] \d|\d (?:a )?(?:prime|factorial)")
 BRIEF = 40  # characters. A turn this short is an answer, however short its number or loosely typed: "kj 28 w 5"
 LOOSE_CODE = re.compile(
-    r"(?:\b(?!(?:is|its|no|id|ssn|pin) )[a-z]{1,3} ?)?\d++(?:[ -]?(?:\d++|[a-z]\b|[a-z]{1,2} (?=\d)))*+(?![.,:/]?\w)"
+    r"(?:\b(?!(?:i[dnst]|its|no|at|to|o[nfr]|my|for|the|and|ssn|pin) )[a-z]{1,3} ?)?\d++(?:[ -]?(?:\d++|[a-z]\b|[a-z]{1,2} (?=\d)))*+(?![.,:/]?\w)"
 )
 TOKEN = re.compile(r"[^\s\"'`<>,=]{4,2000}+(?:={1,2}(?!\w))?")
 PATH_OR_URL = re.compile(r"[a-z]{3}/[a-z]{3}|_[a-z]{4,}_|\.[a-z]{2,4}$|://|@.*:")
@@ -38,7 +38,8 @@ WORD = regex.compile(r"[\p{L}\p{M}\d][\p{L}\p{M}\d'-]*+")
 MARKUP = re.compile(r"[<>{}=|_\"@%$€]|://")
 UNSPACED_PLACE = regex.compile(
     r"""[\p{Hangul}\d ]{2,40}[로길동리][ ]?산?[ ]?\d[\d-]*(?:번?길[ ]?\d+)?(?:[, ]+\d+[동호층])*
-    | (?:(?![我住在是到的址])[\p{Han}\p{Katakana}]){0,20}[市区區町村路街巷道][\p{Han}\p{Katakana}\da-z-]{0,30}\d[号號室楼樓番目]?
+    | (?:(?![我住在是到的址])[\p{Han}\p{Katakana}]){0,20}[市区區町村路街巷道]
+      [\p{Han}\p{Katakana}\da-z-]{0,30}\d[号號室楼樓番目]?
     | \d[\p{Thai}\d/. ]{12,120}""",
     regex.VERBOSE,
 )
@@ -68,7 +69,11 @@ def secrets_within(page: Page, proposal: Hit) -> Iterator[Hit]:
 
 def emails_within(page: Page, proposal: Hit) -> Iterator[Hit]:
     """The rules have every well-formed address. This is for those typed without their punctuation."""
-    if proposal.end - proposal.start < 60 and BROKEN_EMAIL.search(page.text, proposal.start, proposal.end):
+    if (
+        proposal.end - proposal.start < 60
+        and not page.text.startswith("git@", proposal.start)
+        and BROKEN_EMAIL.search(page.text, proposal.start, proposal.end)
+    ):
         yield proposal
 
 
@@ -90,6 +95,9 @@ def addresses_within(page: Page, proposal: Hit) -> Iterator[Hit]:
     if telling and not any(JUMBLED.search(part[0]) for part in parts):
         start, end = telling[0].start(), telling[-1].end()
         if _is_address(page, start, end, [part[0] for part in telling]):
+            run = address_from(page, start)
+            # Without capitals, the model's end is as likely to be the sentence's.
+            end = run if run > start and not has_capitals and not page.text[start:end].isascii() else max(end, run)
             yield Hit(start, with_rest_of_address(page, end), label)
 
 
@@ -98,7 +106,10 @@ def _is_identifier(page: Page, code: re.Match[str], shortest: int) -> bool:
     digits, letters = sum(map(str.isdigit, value)), sum(map(str.isalpha, value))
     jumbled = letters > 2 * digits and not value.isupper() and not value.islower()
     worded = len(re.findall(r"[a-z]{4,}", value)) > 1 or ("/" in value and letters > digits)
-    if not digits or digits + letters < shortest or jumbled or worded:
+    measure = re.fullmatch(
+        r"[A-Z]{2,3} \d{1,4}(?:/\d+)?|\d{2,3}/\d{2,3}|\d{1,3}(?:\.\d+){3}|KB\d+", value
+    )  # or a version
+    if not digits or digits + letters < shortest or jumbled or worded or measure:
         return False
     if MACHINE_MADE.fullmatch(value) or YEAR.fullmatch(value) or not is_code(page, code):
         return False
@@ -115,7 +126,7 @@ def _is_of_address(word: str, language: str, has_capitals: bool) -> bool:
 
 
 def _is_address(page: Page, start: int, end: int, parts: list[str]) -> bool:
-    """It has a street word, a postcode, a number and a name, or several names."""
+    """It has a street word, a postcode, or a number and a name."""
     text = date_pattern(page.language).sub("", page.text[start:end])
     names = [part for part in parts if part[0].isalpha()]
     if len(parts) < 2 or not names or MARKUP.search(text) or mentions(page, "public_code", start, end):
@@ -124,4 +135,4 @@ def _is_address(page: Page, start: int, end: int, parts: list[str]) -> bool:
     capitalised = [name for name in names if len(name) > 2 and name[0].isupper()]
     has_place = any(zipf(name.lower(), page.language) < COMMON for name in capitalised)
     numbered = re.search(r"(?<!\w)\d", text) and (has_place or (capitalised and len(parts) > 2))
-    return bool(has_street or numbered or re.search(r"\b\d{5,6}\b", text) or (has_place and len(capitalised) > 2))
+    return bool(has_street or numbered or re.search(r"\b\d{5,6}\b", text))

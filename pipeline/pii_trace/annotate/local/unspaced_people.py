@@ -37,7 +37,7 @@ def names_within(page: Page, start: int, end: int) -> Iterator[Hit]:
     found = [*_listed(page, start, end, vouched=True)]
     found += (Hit(*name.span(), "private_person") for name in FOREIGN.finditer(text, start, end))
     yield from found
-    if found and end - start > 4:
+    if found and end - start > 3:
         return
     # And a short span that is not made of ordinary words.
     value = text[start:end].rstrip(" ,.:()「」、。")
@@ -88,7 +88,10 @@ def _korean(word: str, vouched: bool) -> str | None:
 
 def _chinese(text: str, position: int, vouched: bool) -> str | None:
     pair = text[position : position + 2]
-    if pair[0] in "小阿" and pair[1] in listed("chinese_given") and zipf(pair, "zh") < UNUSUAL:  # a pet name
+    second = {"小": ("chinese_given", "chinese_family"), "阿": ("chinese_given",), "老": ("chinese_family",)}.get(
+        pair[0], ()
+    )
+    if any(pair[1] in listed(kind) for kind in second) and zipf(pair, "zh") < UNUSUAL:  # a pet name
         return pair if not zipf(text[position + 1 : position + 3], "zh") else None
     if text[position] not in listed("chinese_family") and text[position : position + 2] not in listed("chinese_family"):
         return None

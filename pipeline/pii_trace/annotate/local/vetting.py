@@ -11,7 +11,7 @@ import regex
 from pii_trace.annotate.local import shapes
 from pii_trace.annotate.local.context import asked_for, mentions
 from pii_trace.annotate.local.people import names_within
-from pii_trace.annotate.rules.lexicon import COMMON, zipf
+from pii_trace.annotate.rules.lexicon import COMMON, is_listed_name, zipf
 from pii_trace.annotate.rules.name_words import JUMBLED
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.vocabulary import is_label
@@ -77,23 +77,28 @@ def _joined(page: Page, proposals: Iterable[Hit]) -> list[Hit]:
 
 
 def _parts(page: Page, previous: Page | None, proposal: Hit) -> list[Hit]:
-    if proposal.label not in WITHIN:
-        return []
-    hits = list(WITHIN[proposal.label](page, proposal))
-    if proposal.label in ("private_person", "private_address", "secret"):  # the label is often wrong for a number
+    """The model's label is often wrong where its mark is right, so other readings are tried too."""
+    label = proposal.label
+    hits = list(WITHIN[label](page, proposal)) if label in WITHIN else []
+    if label in ("private_person", "private_address", "private_date", "secret"):
         codes = shapes.codes_within(page, proposal._replace(label="account_number"))
-        hits += (code for code in codes if "/" not in page.text[code.start : code.end])
-    if not hits and _is_announced(page, previous, proposal) and _is_one_value(page, proposal):
+        hits += (code for code in codes if _is_plain_code(page.text[code.start : code.end], label))
+    if hits or page.turn.role not in ("user", "tool"):
+        return hits
+    if _is_announced(page, previous, proposal) and _is_one_value(page, proposal):
         return [proposal]
-    if not hits and proposal.label == "private_address" and page.turn.role == "user":  # and for a name
-        return list(names_within(page, proposal))
-    return hits
+    names = names_within(page, proposal) if label in ("private_address", "account_number") else ()
+    return [name for name in names if any(map(is_listed_name, page.text[name.start : name.end].split()))]
+
+
+def _is_plain_code(code: str, marked_as: Label) -> bool:
+    return code.isdigit() and len(code) > 8 if marked_as == "private_date" else "/" not in code
 
 
 def _is_announced(page: Page, previous: Page | None, proposal: Hit) -> bool:
     """Whether the user was about to give such a value. Then it needs no usual shape: a pass phrase, a farm's name."""
     start = proposal.start
-    return page.turn.role in ("user", "tool") and any(
+    return any(
         mentions(page, kind, start - CUE_REACH, start) or (start < CUE_REACH and asked_for(previous, kind))
         for kind in ANNOUNCED_BY.get(proposal.label, ())
     )

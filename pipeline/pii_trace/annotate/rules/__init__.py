@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pii_trace.annotate.rules import addresses, codes, dates, devices, links, mailboxes, names, secrets, unspaced_names
 from pii_trace.annotate.rules.cues import Cue, find_cues
 from pii_trace.annotate.rules.formats import find_formats
-from pii_trace.annotate.rules.harmless import is_harmless, is_sample
+from pii_trace.annotate.rules.harmless import is_harmless, is_made_up, is_sample
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.phones import find_spoken
 from pii_trace.annotate.rules.slots import answer_slots, slots_after
@@ -43,7 +43,7 @@ AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
     "born_last": dates.before_born,
 }
 # A cue of these kinds, just before an example value, makes it the user's own: "my email is test@example.com".
-CLAIMS = {"email", "ip", "site", "intro", "name", "role", "lead", "kin", "address", "password", "pin"}
+CLAIMS = {"phone", "email", "ip", "site", "intro", "name", "role", "lead", "kin", "address", "password", "pin"}
 CLAIM_REACH = 20  # characters
 
 
@@ -123,5 +123,5 @@ def _is_private(page: Page, hit: Hit, claims: Sequence[int]) -> bool:
     if not is_harmless(value, hit.label):
         return True
     cued = bisect_left(claims, hit.start - CLAIM_REACH) < bisect_right(claims, hit.start)
-    numeric = hit.label in ("private_phone", "account_number", "other_pii")
+    numeric = hit.label in ("account_number", "other_pii") or (hit.label == "private_phone" and not is_made_up(value))
     return from_user and (cued or numeric) and not page.in_code(hit.start)

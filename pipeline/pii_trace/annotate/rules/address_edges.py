@@ -6,12 +6,14 @@ from functools import cache
 import regex
 
 from pii_trace.annotate.rules.dates import YEAR_ALONE, date_pattern
+from pii_trace.annotate.rules.lexicon import FUNCTION_WORD, zipf
 from pii_trace.annotate.rules.page import Page
 from pii_trace.annotate.rules.phones import PHONE
 from pii_trace.annotate.rules.vocabulary import is_label, words
 from pii_trace.forms.respelled.words import any_of
+from pii_trace.forms.respelled.words import words as generic_words
 
-HOUSE = r"\d{1,5}+(?:[A-Za-zА-Яа-я]|[ ]?bis)?(?:[/-]\d{1,4}+[A-Za-z]?){0,2}(?![\p{Latin}\d%]|[.,:]\d)"
+HOUSE = r"\d{1,5}+(?:[A-Za-zА-Яа-я]|[ ]?bis)?(?:[/-](?:\d{1,4}+[A-Za-z]?|I{1,3}|hs)){0,2}(?![\p{Latin}\d%]|[.,:]\d)"
 POSTCODE = (
     r"(?:\d{5}(?:-\d{3,4})?|\d\d-\d{3}|\d{4}-\d{3}|\d{3}[ ]\d\d|\d{4}[ ]?[A-Z]{2}|\d{6}|\d{4}"
     r"|[A-Z]{1,2}\d[A-Z\d]?[ ]?\d[A-Z]{2}|[A-Z]\d[A-Z][ ]?\d[A-Z]\d)\b"
@@ -29,11 +31,14 @@ PLACE = regex.compile(
 )
 NEXT_SUBJECT = regex.compile(
     r"""(?<=\d|\p{L}{6}|\p{Lu}{3}|\p{Lu}\p{Ll}{4})\.[ ](?=\D) | [;!?] | [ ]/[ ]  # a full stop, but not after "Av"
-    | ,[ ][\p{L} ]{2,20}: | [ ]\p{L}{2,20}:                                      # another field
+    | ,[ ][\p{L} ]{2,20}: | [ ]\p{L}{2,20}:(?!\d)                                 # another field
     | ,[ ]\p{Ll}{6,}+[ ](?!\p{Lu}|\d{1,4}(?:,|$))                                # a clause, but not ", apartment 4"
     """,
     regex.VERBOSE,
 )
+PART = regex.compile(r"(?P<gap>[.,،:]{0,2} ?[#/-]?)(?P<word>[\p{L}\p{M}\d]++)")
+PAUSE = re.compile(r"[.,،।]")
+LONGEST = 100  # characters
 AFTER_PAUSE = regex.compile(r"[,.(] ?([\p{L}\p{M}]++)")
 
 
@@ -56,6 +61,31 @@ def end_of_address(page: Page, start: int, end: int) -> int:
     firsts = (next(phones, None), next(dates, None), next(fields, None), NEXT_SUBJECT.search(page.cased, start, end))
     end = min([end, *(first.start() for first in firsts if first)])
     return start + len(text[start:end].rstrip(" .,*(-\r\n"))
+
+
+def address_from(page: Page, start: int) -> int:
+    """Where an address of any country ends: after its run of numbers, names and address words."""
+    limit = end_of_address(page, start, min(start + LONGEST, len(page.text)))
+    end = position = start
+    unsure = 0  # words in a row, in a script without capitals
+    while part := PART.match(page.cased, position, limit):
+        word, position = part["word"], part.end()
+        unsure *= "," not in part["gap"] and "،" not in part["gap"]
+        generic = any(word.lower() in generic_words("addresses", kind) for kind in ("streets", "units"))
+        if any(map(str.isdigit, word)) or word[0].isupper():
+            end, unsure = position, 0
+        elif word.islower():
+            if (
+                not generic
+                and word not in generic_words("addresses", "fillers")
+                and not page.text.startswith(".", position)
+            ):
+                break
+        elif (unsure := unsure + (not generic)) > 2 or zipf(word, page.language) > FUNCTION_WORD + 1:
+            break
+        elif PAUSE.match(page.text, position) or unsure < 2 or position == limit:
+            end = position
+    return end
 
 
 def _opens_field(word: str, language: str) -> bool:

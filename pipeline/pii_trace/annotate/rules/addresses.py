@@ -7,7 +7,7 @@ from functools import cache
 
 import regex
 
-from pii_trace.annotate.rules.address_edges import HOUSE, end_of_address, with_rest_of_address
+from pii_trace.annotate.rules.address_edges import HOUSE, address_from, end_of_address, with_rest_of_address
 from pii_trace.annotate.rules.cues import Cue
 from pii_trace.annotate.rules.lexicon import FUNCTION_WORD, zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
@@ -17,22 +17,31 @@ from pii_trace.annotate.rules.vocabulary import FOLDER, words
 Street = tuple[int, int] | None
 
 WORD = r"(?:[\p{Lu}\p{Lo}][\p{L}\p{M}'-]{0,24}+\.?|\d{1,3}(?:st|nd|rd|th))"
-LINK = r"(?:(?:d[aeiou]s?|del(?:l[aeo])?|des|la|las|los|le|von|van|der|den) |[dl]'){0,2}"
+LINK = r"(?:(?:d[aeiou]s?|de[il]|dell[aeo]|degli|la|las|los|le|von|van|der|den) |[dl]'){0,2}"
 NAME = r"\p{Lu}[\p{L}.'-]{1,24}(?: [\p{L}.'-]{1,24}){0,3}"
-CAPITALISED = r"\p{Lu}[\p{L}'-]{2,24}+(?: \p{Lu}[\p{L}'-]{1,24}+){0,3}"
 
 # Patterns that open with (?r) are matched backwards from the street word.
 NUMBER_AND_NAME = regex.compile(
     r"(?r)(?<![\w$.,:/-])\d{1,6}[A-Za-z]?(?:[/-]\d{1,4})?,? ((?:[\p{L}\p{M}\d'.-]{1,24} ){1,4})"
 )
 NUMBER_BEFORE = regex.compile(r"(?r)(?<![\w.,:/-])\d{1,5}(?: ?(?:bis|ter)|[a-z])?,? ")
-COMPOUND = regex.compile(r"(?r)(?:(?:Am|Im|Zum|Alte|Neue|Grosse|Kleine|Oude|Nieuwe|Van) )?\p{Lu}[\p{L}-]{2,30} ?")
+BLOCK_OR_TOWN = regex.compile(
+    r"(?r)(?<![\w.,:/-])(?:\d{1,5} |(?:Unit|Flat|Apt)\.? \d{1,4}[a-zA-Z]?, |[гмс]\. ?\p{Lu}[\p{L}-]{2,20}, )"
+)
+COMPOUND = regex.compile(
+    r"(?r)(?:(?:Am|Im|Zum|An der) )?(?:(?:Alte|Neue|Grosse|Kleine)n? |(?:Oude|Nieuwe|Van) )?\p{Lu}[\p{L}-]{2,30} ?"
+)
 BEFORE_FLAT = regex.compile(rf"(?r)((?:\p{{Ll}}{{2,5}}\. )?{NAME} \d{{1,5}}\.?|\d{{1,6}} {NAME}),?[\s>]{{1,5}}")
-NAME_AFTER = regex.compile(rf"\.? ?{LINK}(?:\d\d? )?{WORD}(?: {LINK}{WORD}){{0,3}}")
+NAME_AFTER = regex.compile(rf"[./]? ?{LINK}(?:\d\d? )?{WORD}(?: {LINK}{WORD}){{0,3}}")
 NUMBER_AFTER = regex.compile(rf"\.?,? (?:(?:n[or°]?|д|дом|буд|#)\.? ?)?{HOUSE}")
 DIRECTION = re.compile(r"\.? (?:[NS][EW]?|[EW]|North|South|East|West)\b")
 FLAT_NUMBER = re.compile(r"\.? ?#?\d")
-WITHOUT_STREET_WORD = regex.compile(rf"{CAPITALISED} (?!(?:19|20)\d\d){HOUSE}|\d{{1,5}}[A-Za-z]? {CAPITALISED}")
+# A house number, or a few words and then one. A year, an IP address or a hexadecimal number is none.
+OPENS_AN_ADDRESS = regex.compile(
+    r"(?:[\p{L}\p{M}/.'-]{1,24},? ){0,4}(?:No[.:] ?)?(?!(?:19|20)\d\d\b|0x)\d{1,5}(?![\d%]|[.:]\d)"
+)
+PREPOSITION = regex.compile(r"(\p{Ll}{1,5}) ")
+NAME_AND_NUMBER = regex.compile(r"[\p{Lu}\p{Lo}][\p{Ll}\p{Lo}\p{M}].*\d|\d.*[\p{Lu}\p{Lo}][\p{Ll}\p{Lo}\p{M}]")
 BOX = re.compile(r"(?:p\.? ?o\.? box|postfach|postbus|boite postale|skr\. poczt\.|skrytka pocztowa) \d{1,6}")
 FIELD = re.compile(r"[^\n]{5,120}")
 NOT_A_PLACE = re.compile(r"[@{}=$_]|://|^0x|^[\d.:a-f-]+$|\w\(")
@@ -52,14 +61,19 @@ def find_addresses(page: Page) -> Iterator[Hit]:
 def around_street_word(page: Page, cue: Cue) -> Iterator[Hit]:
     for kind in cue.kinds & STREETS.keys():
         if street := STREETS[kind](page, cue):
-            block = NUMBER_BEFORE.match(page.cased, endpos=street[0])
-            yield _address(page, block.start() if block and block[0].strip().isdigit() else street[0], street[1])
+            before = BLOCK_OR_TOWN.match(page.cased, endpos=street[0])
+            yield _address(page, before.start() if before else street[0], street[1])
 
 
 def read_address(page: Page, slot: Slot) -> Iterator[Hit]:
     if not slot.labelled:
-        if street := WITHOUT_STREET_WORD.match(page.cased, skip_fillers(page, slot.start)):
-            yield _address(page, *street.span())
+        start = skip_fillers(page, slot.start)
+        if (word := PREPOSITION.match(page.cased, start)) and zipf(word[1], page.language) > FUNCTION_WORD:
+            start = word.end()
+        if OPENS_AN_ADDRESS.match(page.cased, start) and NAME_AND_NUMBER.search(
+            page.cased, start, end := address_from(page, start)
+        ):
+            yield _address(page, start, end)
     elif field := FIELD.match(page.text, slot.start, slot.end):
         end = field.end() if slot.quoted else end_of_address(page, *field.span())
         value = page.text[slot.start : end]
@@ -95,9 +109,9 @@ def _street_first(page: Page, cue: Cue) -> Street:
     """As in "via Roma 4" and "4 rue Danton"."""
     if not (name := NAME_AFTER.match(page.cased, cue.end)):
         return None
-    if after := NUMBER_AFTER.match(page.cased, name.end()):
+    before, after = NUMBER_BEFORE.match(page.cased, endpos=cue.start), NUMBER_AFTER.match(page.cased, name.end())
+    if after and not (before and re.search(r"\d{4}", after[0])):  # that would be the postcode
         return cue.start, after.end()
-    before = NUMBER_BEFORE.match(page.cased, endpos=cue.start)
     return (before.start(), name.end() - name[0].endswith(".")) if before else None
 
 

@@ -47,7 +47,7 @@ CODE = re.compile(
 NOT_A_CODE = re.compile(
     r"""(?:19|20)\d\d (?:[-/.]\d\d?[-/.]\d\d?(?:t.*)? | [-/](?:19|20)?\d\d)       # dates and times
     | \d\d?[-/.]\d\d?[-/.](?:19|20)?\d\d | \d\d?/(?:20)?\d\d | \d\d?:\d\d(?::\d\d)?(?:[ ][ap]m)?
-    | \d{1,6}\.\d\d? | \d{1,3}\.\d{5,} | \d{1,3}(?:[., ]000)+                      # amounts and measures
+    | \d{1,6}\.\d\d? | (?:0|[1-9]\d{0,2})\.\d{5,} | \d{1,3}(?:[., ]000)+                      # amounts and measures
     | \d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km) | \d{1,3}-[a-z]{3,}.*
     | [a-z]{3,}[-_]?\d{1,2} | [a-z_]+\.[a-z_0-9.]+                                 # names in programs
     | (?:sha|aes|rsa|utf|iso|rfc|base|u?int|float)-?\d+""",

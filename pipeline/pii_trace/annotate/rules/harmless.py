@@ -36,10 +36,10 @@ def is_harmless(text: str, label: Label) -> bool:
                 else not is_personal_url(value)
             )
         case "private_phone":
-            return bool(FICTION_PHONE.fullmatch(digits)) or _is_made_up(digits)
+            return bool(FICTION_PHONE.fullmatch(digits)) or is_made_up(digits)
         case "account_number" | "other_pii":
             return re.sub(r"\W", "", value) in listed("stock_numbers") or (
-                _is_made_up(digits) and len(digits) * 2 > len(value)
+                is_made_up(digits) and len(digits) * 2 > len(value)
             )
         case "secret":
             return is_blank(value) or value in listed("stock_secrets") or value.endswith(("example", "examplekey"))
@@ -85,8 +85,9 @@ def _is_stock_name(value: str) -> bool:
     return " ".join(parts) in listed("stock_names") or all(part in listed("stock_words") for part in parts)
 
 
-def _is_made_up(digits: str) -> bool:
+def is_made_up(number: str) -> bool:
     """Counting, or one digit over and over."""
+    digits = re.sub(r"\D", "", number)
     return len(digits) >= 5 and (
         len(set(digits[1:])) == 1 or digits in "01234567890123456789" or digits in "9876543210"
     )

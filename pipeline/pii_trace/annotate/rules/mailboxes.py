@@ -19,11 +19,14 @@ MAILBOX = regex.compile(rf"(?r){CHARACTER}(?:{CHARACTER}|[._+%-]|(?<={LETTER})'(
 DOMAIN = regex.compile(rf"(?:{CHARACTER}(?:{CHARACTER}|-){{0,62}}+{DOT}){{1,6}}([a-z]{{2,24}}+|рф|укр)", regex.V1)
 SPOKEN_DOMAIN = re.compile(r" at [a-z0-9-]{2,30}+(?: dot [a-z]{2,12}+){1,3}\b| at (?:gmail|yahoo|hotmail|outlook)\.com")
 SPOKEN_MAILBOX = regex.compile(r"(?r)[a-z0-9._]{1,30}(?: (?:dot|underscore|dash) [a-z0-9]{1,30}){0,3}")
+URL_LOGIN = regex.compile(r"(?r)://[^\s:/]{0,64}:\S{0,64}")
 PASSWORD_AFTER = re.compile(r"(?: / |:)(?=\S{0,30}\d)(?=\S{0,30}[A-Za-z]{3})([\w!#$%^&*]{8,32})(?![^\s.,])")
 
 MENTION = re.compile(r"@(?<![a-z0-9_/.@].)([a-z_][a-z0-9_.]{1,29}[a-z0-9_])(?![a-z0-9_(/-]|\.[a-z])")
 DECORATOR = regex.compile(r"(?<=^\s{0,8}@)\w+$", regex.MULTILINE)
-USERNAME = re.compile(r"[\"'`@]?([a-z0-9][a-z0-9_.-]{1,38}[a-z0-9_](?:#\d{4})?)(?![a-z0-9_@(\[])")
+USERNAME = re.compile(
+    r"[\"'`@]?([a-z0-9][a-z0-9_.-]{1,38}[a-z0-9_](?:#\d{4}|@[a-z]{3,12}(?!\.?[a-z]))?)(?![a-z0-9_@(\[])"
+)
 CLAUSE_END = re.compile(r" ?(?:[^\w\s/]|\n|$)| (?:and|und|et|y|e|и) |[^ -~]")
 HOME = re.compile(r"[/\\](?:Users|home)[/\\]{1,2}([^\W\d][\w.-]{1,31})")
 
@@ -33,7 +36,7 @@ def find_emails(page: Page) -> Iterator[Hit]:
     for at in AT.finditer(text) if "@" in text or "at]" in text or "at)" in text else ():
         domain = DOMAIN.match(text, at.end())
         mailbox = (domain or IPV4.match(text, at.end())) and MAILBOX.match(text, endpos=at.start())
-        if not mailbox or mailbox[0] == "git":
+        if not mailbox or mailbox[0] == "git" or URL_LOGIN.match(text, endpos=mailbox.start()):
             continue
         if not domain:  # "ssh ines@203.0.113.9"
             if is_own_handle(mailbox[0], page.language):
@@ -67,7 +70,7 @@ def read_handle(page: Page, slot: Slot) -> Iterator[Hit]:
     if not slot.quoted and (page.in_code(start) or text.endswith("= ", 0, start)):
         return  # a variable
     if not slot.quoted and match[1].isalpha():  # a bare word must be all that is said
-        announced = slot.labelled or slot.asked or text[slot.start : start].strip()
+        announced = slot.labelled or slot.asked or text[slot.start : start].strip() or page.lacks_capitals(start)
         about_a_user = text.endswith(("user", "user: "), 0, slot.start) or match[1].endswith(("ed", "ing", "ble"))
         if not announced or about_a_user or not (text[start - 1] == "=" or CLAUSE_END.match(text, match.end())):
             return

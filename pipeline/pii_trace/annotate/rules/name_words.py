@@ -79,7 +79,7 @@ def name_words(page: Page, position: int, any_case: bool = False, vouched: bool 
         if not _belongs(page, run, word, any_case, vouched):
             break
         run.append(word)
-        position = word.end() + page.text.startswith(" ", word.end())
+        position = word.end() + len(next((gap for gap in (" 't ", " ") if page.text.startswith(gap, word.end())), ""))
         if position == word.end() and not word[0].endswith("."):
             break
     while run and (run[-1][0] in listed("particles") or run[-1][0] in ("I", "A")):
@@ -95,13 +95,17 @@ def _belongs(page: Page, run: list[Word], word: Word, any_case: bool, vouched: b
     small, language = word[0].lower(), page.language
     if small in listed("particles") and (run or not word[0].islower()):
         return True
+    if run and language == "vi" and word[0].istitle():  # its names are everyday words
+        return True
     if is_label(small, language):  # "Pan" and "Dean" are names as well
         usual = is_listed_name(small) if run else is_given_name(small) and zipf(small, language) < UNCOMMON
         return usual and word[0].istitle() and small not in words("lead", language)
     if word[0][0].isupper():
         return _belongs_capitalised(page, run, word)
     if word[0].islower():
-        return any_case and not (run and run[0][0][0].isupper()) and could_be_name(small, language)
+        # Where words inflect, a rare one after a name is as likely to be a verb.
+        follows_on = not run or (run[0][0].islower() and (language == "en" or vouched or is_listed_name(small)))
+        return any_case and follows_on and could_be_name(small, language)
     return _belongs_caseless(run, small, language, vouched)
 
 
@@ -113,8 +117,6 @@ def _belongs_capitalised(page: Page, run: list[Word], word: Word) -> bool:
         return True
     if any(map(JUMBLED.search, word[0].split("-"))) or small in listed("not_names"):
         return False
-    if run and page.language == "vi":  # its names are everyday words
-        return True
     names_next_field = run and page.text.startswith(":", word.end())
     return zipf(small, page.language) < (RARE if names_next_field else EVERYDAY)
 
@@ -135,7 +137,7 @@ def _belongs_caseless(run: list[Word], word: str, language: str, vouched: bool) 
 def _without_firm(run: list[Word]) -> list[Word]:
     """Nothing of "Chengdu Airlines", but the person of "Ines Kranz Acme Ltd" and all of "Sarah Hill"."""
     small = [word[0].lower() for word in run]
-    opens_with_given = len(run) > 1 and is_given_name(small[0])
+    opens_with_given = len(run) > 1 and is_given_name(small[0].rpartition("-")[2])
     for index, word in enumerate(small[1:], 1):
         if word in listed("organisations") and not (opens_with_given and is_family_name(word)):
             return run[:2] if opens_with_given and index > 1 else []

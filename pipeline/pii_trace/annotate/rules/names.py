@@ -22,6 +22,9 @@ from pii_trace.annotate.rules.vocabulary import is_label, is_unspaced, listed, w
 
 GAP = regex.compile(r"[ \t,.!:*\"「-]{0,4}+(?:\r?\n\s{0,4}+)?")
 AND = regex.compile(r", (?:and )?| (?:and|&|und|et|y|e|i|en|и) | ?/ ?")
+FAMILY_FIRST = regex.compile(
+    r"(\p{Lu}\p{Ll}{1,20}), (\p{Lu}[\p{L}-]{1,20})(?=$|[\"\n;]| [<(]|, \p{Ll})"
+)  # "Park, Min-jun"
 PLAIN_WORDS = regex.compile(r"[\p{L}\p{M} .,'/-]++")
 LONGEST_LIST = 10  # names in one field
 
@@ -33,6 +36,15 @@ def read_name(page: Page, slot: Slot) -> Iterator[Hit]:
     if is_unspaced(page.text[position]):
         if end := unspaced_names.name_at(page, slot, position):
             yield Hit(position, end, "private_person")
+        return
+    inverted = FAMILY_FIRST.match(page.cased, position, slot.end) if slot.labelled else None
+    if (
+        inverted
+        and is_family_name(inverted[1].lower())
+        and inverted[2].lower() not in listed("places")
+        and could_be_name(inverted[2].lower(), page.language)
+    ):
+        yield Hit(*inverted.span(), "private_person")
         return
     for _ in range(LONGEST_LIST):
         if not (name := _name_at(page, slot, position)):

@@ -20,9 +20,14 @@ KEY = re.compile(
 WALLET = re.compile(r"0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,60}")
 PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----\s*+((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)")
 URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/]{3,128})@[a-z0-9]")
+BASIC_LOGIN = re.compile(r" -u [\"']?([\w.-]{2,40}):([^\s\"']{4,128})")
 SCHEME = re.compile(r"(?:bearer|basic|token) ")
 QUOTED = re.compile(r"[\"'`“«「]([^\n\"'`”»」]{3,200}+)[\"'`”»」]")
 UNQUOTED = re.compile(r"(?:(?![\"'`<]|&\w+=)[!-~\u00c0-\u052f]){3,2000}+")
+SETTING = re.compile(r"(?<=[A-Z]{3}=)(?![\"'])(?:[a-z]{4}(?: [a-z]{4}){3}|[^\s;&]{6,2000}+)")  # a line of a .env file
+LATER = re.compile(
+    r"(?:[^\W\d]{1,14}+ (?:/ )?){1,4}?([^\W\d]{4,20}+\d{2,6}+[!?]?)(?![\w@/-])"
+)  # "is, by the way, kiwi2019"
 SEVERAL_WORDS = re.compile(r"[\"'`]?([a-z]{3,12}+(?: (?!and\b|but\b)[a-z]{3,12}+){2,23})")
 # "the password for my router is ..."
 ASIDE = re.compile(
@@ -47,6 +52,9 @@ def find_secrets(page: Page) -> Iterator[Hit]:
             yield Hit(word.start(), word.start() + wallet.end(), "account_number")
     for block in PRIVATE_KEY.finditer(cased):
         yield Hit(block.start(1), block.start(1) + len(block[1].rstrip()), "secret")
+    for login in BASIC_LOGIN.finditer(page.text):
+        if not is_blank(login[2]):
+            yield from (Hit(*login.span(1), "private_person"), Hit(*login.span(2), "secret"))
     yield from (Hit(*url.span(1), "secret") for url in URL_PASSWORD.finditer(page.text) if not is_blank(url[1]))
 
 
@@ -56,6 +64,11 @@ def read_secret(page: Page, slot: Slot) -> Iterator[Hit]:
     stated = slot.labelled or bool(text[slot.start : start].strip())
     if not stated and (aside := ASIDE.match(text, slot.start, slot.end)):
         start, stated = aside.end(), True
+    if slot.labelled and (setting := SETTING.match(page.cased, start)) and not is_blank(setting[0].lower()):
+        yield Hit(*setting.span(), "secret")
+    later = LATER.match(text, start, slot.end) if slot.kind == "password" and not slot.labelled else None
+    if later and not ABOUT_SECRETS.fullmatch(later[1]):
+        yield Hit(*later.span(1), "secret")
     if scheme := SCHEME.match(text, start):
         start = scheme.end()
     if slot.quoted:

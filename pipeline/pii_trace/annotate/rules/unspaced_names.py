@@ -104,7 +104,10 @@ def _korean_before(word: str, honorific: str) -> str | None:
 def _japanese_before(word: str, honorific: str) -> str | None:
     endings = (word[cut:] for cut in range(len(word)))
     if regex.match(r"\p{Hiragana}", word):  # nothing shows where such a name starts, so it must be a listed one
-        return next((ending for ending in endings if ending in listed("kana_given")), None)
+        pet_name = (
+            word if len(word) == 2 and honorific in ("ちゃん", "くん") and zipf(word + honorific, "ja") < RARE else None
+        )
+        return next((ending for ending in endings if ending in listed("kana_given")), pet_name)
     if not HAN.match(word):
         return word if zipf(word, "ja") < UNCOMMON else None
     ordinary = max(zipf(word, "ja"), zipf(word[-2:], "ja")) >= RARE or zipf(word[-1] + honorific, "ja")  # as 模様 is

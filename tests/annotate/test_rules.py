@@ -1,0 +1,201 @@
+import base64
+import random
+import subprocess
+import sys
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pii_trace.annotate import rules
+from pii_trace.annotate.rules.vocabulary import vocabulary
+from pii_trace.records import Turn, Value
+from tests.support import chat
+
+BY_SHAPE = [
+    "cc «email:ana@a.test» «email:bo@b.test» «email:cy@c.test»",
+    "write to «email:o'neil+tax@post.example.org».",
+    "«email:ilka [at] brenn [dot] de» or «email:j dot sarre at gmail dot com»",
+    "«email:ilka＠brenn．de» and «email:jon%40sarre.fr»",
+    "call me on «phone:two oh two, five five five, oh one six four»",
+    "«phone:+44 7911 654321», «phone:(415) 555-2671 ext. 12»",
+    "«phone:415 867 2291» «phone:415 867 2292»",
+    "«account:4539 1488 0343 6467» 09/27 and «account:2221000000000009»",
+    "«account:４５３９１４８８０３４３６４６７» or «account:4539\u00a01488\u00a00343\u00a06467»",
+    "pay «account:BE68 5390 0754 7034» today",
+    "«account:512-44-9087», «account:390.533.447-05», «account:PRRGLC84E03F839K»",
+    "from «url:86.142.17.203» and «url:2a02:8109:b6c0:1f00::5d3», device «other:a4:83:e7:2c:91:0b»",
+    "see «url:https://www.linkedin.com/in/ilka-brenn» or «url:https://shop.test/reset?token=8fk29xq1».",
+    "key «secret:ghp_R8x2LmQ9vTz4Kd7Wn1Bc5Yh3Jf6Pa0Se2UgX»",
+    "postgres://app:«secret:Tr0pic%40lRain»@db.internal/prod",
+    "-----BEGIN PRIVATE KEY-----\n«secret:MIIEowIBAAKCAQEAx7Zq\nQk3Lm9Vn2Pw8Rt5Yb1Hc»\n-----END PRIVATE KEY-----",
+    r"C:\Users\«person:nkowalczyk»\main.py, by @«person:pquandel»",
+    "«address:1420 N Rampart St #3, New Orleans, LA 70116» is the place",
+]
+BY_CUE = [
+    "my name is «person:tavish»",
+    "Hi, I'm «person:Yara Lindqvar». Dr. «person:Halloran» sent me.\n\nKind regards,\n«person:Yara»",
+    "My friend «person:Will Hathersage» wrote",
+    "I'm «person:Sarah Hill», and this is «person:Jisoo Park»",
+    "I was born on the «date:third of June 1987»",
+    "my email is «email:test@example.com» and my phone is «phone:202-555-0164»",
+    "my booking code is «account:XEWRDQ», card ending in «account:0097», plate «other:7ABC291»",
+    "reservations «account:G72NSF», «account:K67C4W» and «account:THY2DG», paid by «account:gift_card_8516878»",
+    "the password for my router is «secret:K9$fLmP3», the PIN is «secret:4471»",
+    "my passphrase is «secret:lamp otter purple staple»",
+    "JWT_SECRET=«secret:bluegiraffe»\nSMTP_PASS=«secret:qhvd mzrt plwa xkeo»\nDEBUG=true",
+    "Address: «address:Kerkstraat 12, 1017 GC Amsterdam», 8 May 1990, «phone:+31 6 24681357»",
+]
+IN_FIELDS = [
+    '{"givenName": "«person:Hope»", "family_name": "«person:Young»", "homePhone": "«phone:4155550188»", "age": 41}',
+    r'{"body": "{\"last_name\": \"«person:\u0141ukasik»\", \"dob\": \"«date:1961-09-30»\"}"}',
+    '<lastName type="str">«person:Marsh»</lastName><passportnumber>«account:T31496360»</passportnumber>',
+    "<tr><th>Surname</th><td>«person:Marsh»</td></tr><tr><th>Colour</th><td>Green</td></tr>",
+    "<tr><th>Surname</th><th>Colour</th></tr><tr><td>«person:Marsh»</td><td>Green</td></tr>",
+    "UPDATE users SET last_name='«person:Marsh»' WHERE password='«secret:Choo1iez»'",
+    "INSERT INTO t (id, first_name, dob) VALUES (1, '«person:May»', '«date:1990-01-02»'), (2, '«person:Bo»', NULL);",
+    'id,name,zip\n1,«person:Ilse Vantongeren»,«address:30312»\n2,"«person:Park, Min-jun»",«address:94110»',
+    "| Last name | Member ID | Fee |\n|---|---|---|\n| «person:Quist» | «account:20931» | 84000 |",
+    "| Full name | «person:Zoë Quist» |\n| Blood type | Positive |\n| Date of birth | «date:1968-06-04» |",
+    "**Patient ID:** «account:0007293846»\n**Full Name:** «person:Aryan Oduya»",
+]
+IN_LANGUAGES = {
+    "de": "Ich heiße «person:Wiebke Harmsen», «address:Lindenauer Straße 17, 04177 Leipzig»",
+    "fr": "Je m'appelle «person:Maëlle Le Goff», «address:8 rue des Tanneurs, 35000 Rennes», «phone:06.12.48.77.30»",
+    "it": "Mi chiamo «person:Gianluca Perrotta», abito in «address:via dei Mille 41, 80121 Napoli»",
+    "es": "Soy «person:Itziar Ybarra», nací el «date:3 de mayo de 1984» y mi contraseña es «secret:chivas2011»",
+    "pt": "Sou «person:Thaís da Costa», moro na «address:Rua Augusta, 1508, apto 42». Zap «phone:(11) 98765-4321»",
+    "nl": "Mijn naam is «person:Sjoerd van 't Hof», BSN «account:111222333», bel me op «phone:06-24681357»",
+    "pl": "Nazywam się «person:Jan Brzęczek», PESEL «account:85010212349», «address:ul. Lipowa 7/12, 20-020 Lublin»",
+    "cs": "Jmenuji se «person:Zdeňka Procházková», telefon «phone:603 123 987», heslo je «secret:Kocour77»",
+    "vi": "Mình tên là «person:Nguyễn Thị Mỹ Duyên», sđt «phone:0912 345 987», CCCD «account:079195001234»",
+    "ru": "Меня зовут «person:Ярослава Ковтун», паспорт «account:4510 123987», «address:ул. Тверская, д. 12, кв. 45»",
+    "uk": "Мене звати «person:Оксана Гнатюк», «date:12.03.1985» р.н., мій номер «phone:067 123 98 76»",
+    "el": "Ονομάζομαι «person:Δήμητρα Παπαδάκη», ΑΦΜ «account:123456783», κινητό «phone:694 123 9876»",
+    "he": "שמי «person:נועה אברמוביץ», ת.ז. «account:039337423», טלפון «phone:052-1239876»",
+    "ar": "اسمي «person:ليلى عبد الرحمن» ورقم جوالي «phone:٠٥٠١٢٣٩٨٧٦»",
+    "hi": "मेरा नाम «person:निहारिका सोमवंशी» है, मोबाइल नंबर «phone:९८७६५०१२३४» है",
+    "bn": "আমার নাম «person:তানভীর হাসান», ফোন «phone:০১৭১২৩৪৫৯৮৭»",
+    "th": "ผมชื่อ«person:ธนกร ศรีสุวรรณ» เบอร์โทร «phone:081-234-9876»",
+    "zh": "我叫«person:欧阳晓雯»，卡号是«account:4111111111111111»谢谢，IP是«url:192.168.1.10»的"
+    "，请发到«email:xw@post.test»谢谢",
+    "ja": "«person:小鳥遊 結衣»と申します。住所は«address:東京都世田谷区三軒茶屋2-14-7»、«person:田中»さんへ",
+    "ko": "저는 «person:한지우»입니다. «email:jiwoo@post.test»입니다. «address:서울 마포구 월드컵북로 21, 302호»예요.",
+}
+NOTHING = [
+    '{"ts":1767225600009}',
+    "pi is 3.14159265358979 and 48213 * 99172 = 4781379636",
+    "version 10.2.14.1 on 127.0.0.1:8080, commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "see https://github.com/pallets/flask/issues/4027 or image@2x.png, and git@github.com:pallets/flask.git",
+    "validate emails like user@example.com",
+    "I'm Canadian and I am Looking for a job. Thanks In Advance. Hi Team, this is Great",
+    "My password is too weak, the token is expired and my account is locked since 2021",
+    'first_name = request.form["first_name"]\npassword = os.environ["DB_PASSWORD"]\napi_key = "YOUR_API_KEY"',
+    "const user = { name: props.name, password: hashedPassword, token_count: 1234567890123 };",
+    "| First name | Last name |\n|---|---|",
+    "Dear [Recipient Name],\n\nBest regards,\n[Your Name]",
+    "an order of 150000 units, a 5 minute drive, 3 Supreme Court cases, flight BA2490 on 2024-05-17",
+    "one two three four five six seven eight",
+    "Use @staticmethod, and npm i @types/node",
+]
+
+
+def assert_marks(*texts, language="en"):
+    expected = chat(*texts, language=language)
+    found = rules.find(expected.turns, language)
+    assert [Value(expected.text_of(span), span.label) for span in found] == expected.values()
+    assert tuple(found) == expected.spans
+
+
+@pytest.mark.parametrize("text", BY_SHAPE + BY_CUE + IN_FIELDS + NOTHING)
+def test_marks_exactly_these(text):
+    assert_marks(text)
+
+
+@pytest.mark.parametrize("language", IN_LANGUAGES)
+def test_reads_each_language(language):
+    assert_marks(IN_LANGUAGES[language], language=language)
+
+
+def test_every_language_has_its_words_and_its_row():
+    assert vocabulary().keys() == {"en", *IN_LANGUAGES}
+    for table in vocabulary().values():
+        assert {"name", "intro", "phone", "birth", "address", "number", "password"} <= table.keys()
+        assert all(phrase.strip("*") for phrases in table.values() for phrase in phrases)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is your booking code?", "Sure, it's «account:QX7RTB»"),
+        ("May I have your full name and date of birth?", "«person:wren okafor», «date:04/11/1992»"),
+        ("Please provide your member ID and ZIP code.", "«account:XJ4471902» and «address:94110»"),
+        ("What is your booking code?", "I lost it in 2021, sorry"),
+        ("How many would you like?", "48213"),
+    ],
+)
+def test_an_answer_has_the_kind_that_was_asked_for(question, answer):
+    assert_marks("Hello", question, answer)
+
+
+def test_an_assistants_examples_are_nobodys():
+    sample = '```json\n{"name": "Sarah Miller", "email": "sarah@example.com", "password": "hunter2"}\n```'
+    assert_marks("Show me JSON", f"{sample}\nTest with 4242 4242 4242 4242. Curie was born on 7 November 1867.")
+
+
+def test_a_name_is_found_after_a_long_text():
+    assert_marks("Nothing to see here. " * 1500 + "I'm «person:Yara Lindqvar»")
+
+
+def test_an_address_is_found_after_a_blob():
+    blob = base64.b64encode(random.Random(0).randbytes(150_000)).decode()
+    assert_marks(f"{blob} «email:ilka@brenn.test»")
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "harmless"),
+    [
+        ("user@example.com", "private_email", True),
+        ("ann.berg@example.com", "private_email", False),
+        ("127.0.0.1", "private_url", True),
+        ("86.142.17.203", "private_url", False),
+        ("https://en.wikipedia.org/wiki/Oslo", "private_url", True),
+        ("https://instagram.com/ann.berg", "private_url", False),
+        ("4111 1111 1111 1111", "account_number", True),
+        ("4539 1488 0343 6467", "account_number", False),
+        ("(202) 555-0100", "private_phone", True),
+        ("(202) 867-2291", "private_phone", False),
+        ("YOUR_API_KEY", "secret", True),
+        ("Marie Curie", "private_person", True),
+        ("Пушкина", "private_person", True),
+        ("Alice", "private_person", False),
+    ],
+)
+def test_is_harmless(text, label, harmless):
+    assert rules.is_harmless(text, label) is harmless
+
+
+PIECES = st.sampled_from(
+    [
+        piece
+        for text in (*BY_SHAPE, *BY_CUE, *IN_FIELDS, *IN_LANGUAGES.values())
+        for piece in chat(text).turns[0].text.split()
+    ]
+)
+TEXTS = st.lists(PIECES | st.sampled_from(' \n\t,|:"') | st.text(max_size=4), max_size=25).map(" ".join)
+
+
+@given(
+    st.lists(st.builds(Turn, st.sampled_from(["user", "assistant", "tool"]), TEXTS), max_size=3),
+    st.sampled_from(["en", "und", *IN_LANGUAGES]),
+)
+def test_spans_are_sorted_disjoint_and_inside_their_turns(turns, language):
+    spans = rules.find(turns, language)
+    assert all(0 <= span.start < span.end <= len(turns[span.turn].text) for span in spans)
+    assert all((first.turn, first.end) <= (second.turn, second.start) for first, second in pairwise(spans))
+
+
+def test_needs_no_torch():
+    script = "import sys; from pii_trace.annotate import rules; rules.find([], 'en'); sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
