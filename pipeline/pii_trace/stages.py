@@ -61,7 +61,7 @@ def finish_shard(run: Run, shard: int) -> None:
     earlier = {each.key: each for each in run.outcomes(shard)} if run.path(shard, "outcomes").exists() else {}
     outcomes, tally = [], ShardTally(basis)
     for draft in run.drafts(shard):
-        edits = relevant(decisions.edits_for(draft.key), draft)
+        edits = relevant(decisions.edits_on(draft), draft)
         audit, values = audits.get(draft.key), known.get(draft.key, ())
         outcome = earlier.get(draft.key)
         basis_of = partial(_basis, run, draft, edits, audit, values)

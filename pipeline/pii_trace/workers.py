@@ -5,9 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 from unittest.mock import patch
 
 from loky import ProcessPoolExecutor
@@ -17,26 +18,36 @@ from pii_trace.store import Run
 
 T = TypeVar("T")
 
-_pools: dict[Path, ProcessPoolExecutor] = {}
+_pools: dict[Path, Executor] = {}
 
 
 def call(stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
     """Call `stage(run, *arguments)`; if `pooled`, in one of the processes that `process_pool` started for this run."""
     if pooled and root in _pools:
-        return cast(T, safely(lambda: _pools[root].submit(call, stage, root, *arguments).result()))
+        return safely(lambda: _pools[root].submit(call, stage, root, *arguments).result())
     return safely(lambda: stage(Run(root), *arguments))
 
 
 @contextmanager
-def process_pool(root: Path, workers: int) -> Iterator[None]:
-    """Worker processes for the stages that are plain Python. They start on first use and die with this process."""
+def processes(count: int) -> Iterator[Executor]:
+    """Worker processes for work that is plain Python. They start on first use and die with this process."""
     # The pool's clean-up process would warn, over the user's prompt, of the locks that it removes after Ctrl-C.
     with patch.dict(os.environ, PYTHONWARNINGS="ignore:resource_tracker"):
-        _pools[root] = ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),))
+        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),))
     try:
-        yield
+        yield pool
     finally:
-        _pools.pop(root).shutdown(kill_workers=True)
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def process_pool(root: Path, count: int) -> Iterator[None]:
+    """Give a run's tasks worker processes. Tasks look them up here, because Prefect hands them only plain data."""
+    with processes(count) as _pools[root]:
+        try:
+            yield
+        finally:
+            del _pools[root]
 
 
 def _follow(parent: int) -> None:
