@@ -29,7 +29,8 @@ MACHINE_MADE = re.compile(
 ARITHMETIC = re.compile(r"\d ?[*×÷^] ?\d|\d [+/=x] \d|\d (?:a )?(?:prime|factorial)")
 BRIEF = 40  # characters. A turn this short is an answer, however short its number or loosely typed: "kj 28 w 5"
 LOOSE_CODE = re.compile(
-    r"(?:\b(?!(?:i[dnst]|its|no|at|to|o[nfr]|my|for|the|and|ssn|pin) )[a-z]{1,3} ?)?\d++(?:[ -]?(?:\d++|[a-z]\b|[a-z]{1,2} (?=\d)))*+(?![.,:/]?\w)"
+    r"(?:\b(?!(?:i[dnst]|its|no|at|to|o[nfr]|my|for|the|and|ssn|pin) )[a-z]{1,3} ?)?"
+    r"\d++(?:[ -]?(?:\d++|[a-z]\b|[a-z]{1,2} (?=\d)))*+(?![.,:/]?\w)"
 )
 TOKEN = re.compile(r"[^\s\"'`<>,=]{4,2000}+(?:={1,2}(?!\w))?")
 PATH_OR_URL = re.compile(r"[a-z]{3}/[a-z]{3}|_[a-z]{4,}_|\.[a-z]{2,4}$|://|@.*:")

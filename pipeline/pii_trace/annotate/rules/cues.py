@@ -37,27 +37,27 @@ def find_cues(page: Page) -> list[Cue]:
     """In order. A cue inside a longer one is left out, so "ip address" is no "address"."""
     automaton = _automaton(page.language)
     spaced = f" {page.text.translate(TO_SPACES)} "
-    found = set(_search(automaton, spaced))
+    found = list(_search(automaton, spaced))
     if not spaced.isascii() and UNSPACED_RUN.search(spaced):
-        found.update(_search(automaton, UNSPACED_RUN.sub(lambda run: " " * len(run[0]), spaced)))
+        found += _search(automaton, UNSPACED_RUN.sub(lambda run: " " * len(run[0]), spaced))
     for hump in HUMP.finditer(page.cased):
         if entry := automaton.get(f" {hump[0].lower()} ", None):
-            found.add((hump.start(), -hump.end(), entry[2]))
-    cues, reach = [], 0
-    for start, negative_end, kinds in sorted(found):
-        if -negative_end > reach:
-            reach = -negative_end
-            cues.append(Cue(start, reach, kinds))
+            found.append(Cue(*hump.span(), entry[2]))
+    cues: list[Cue] = []
+    for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
+        if not cues or cue.end > cues[-1].end:
+            cues.append(cue)
+        elif cue[:2] == cues[-1][:2]:
+            cues[-1] = cue._replace(kinds=cue.kinds | cues[-1].kinds)
     return cues
 
 
-def _search(automaton: Automaton, spaced: str) -> Iterator[tuple[int, int, frozenset[str]]]:
-    """Ends are negated, so that the longer of two cues with one start sorts first."""
+def _search(automaton: Automaton, spaced: str) -> Iterator[Cue]:
     for last, (length, padding, kinds) in automaton.iter(spaced):
         end = last - padding
         if not padding and not UNSPACED_RUN.match(spaced, last):  # a stem: take in its ending
             end = max(end, spaced.find(" ", last, last + 12) - 1)
-        yield last - padding - length, -end, kinds
+        yield Cue(last - padding - length, end, kinds)
 
 
 @cache

@@ -50,7 +50,7 @@ def answer_slots(question: Page, cues: Sequence[Cue], answer: Page) -> Iterator[
     tail = len(question.text) - QUESTION
     if tail > QUESTION and not re.search("[?؟]", question.text[tail:]):
         return
-    kinds = set()
+    kinds: set[str] = set()
     for cue in cues:
         if cue.start >= tail:
             kinds |= cue.kinds & ASKS_FOR
