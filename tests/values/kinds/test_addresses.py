@@ -20,6 +20,7 @@ from tests.values.kinds.support import drawn, many
         ("en", "«41.6856», -«122.9105»", r"4[02]\.\d{4}, -12[13]\.\d{4}"),
         ("en", "«Poland»", r"[A-Z][a-z]+"),
         ("en", "«70» Viale «Flora»", r"\d\d Viale \w+[aiorou]"),
+        ("ro", "«Gutuilor» nr. «9», ap. «14»", r"\w+ nr\. \d, ap\. \d\d"),
         ("de", "«Quitten»straße «5», «10115» «Berlin»", r"[A-Z]\w+straße \d, \d{5} \w+"),
         ("fr", "«12» rue de la «Paix», «75002» «Paris»", r"\d\d rue [A-Z]\w+, \d{5} \w+"),
         ("pl", "ul. «Pigwowa» «6», «50-950» «Wrocław»", r"ul\. \w+ \d, \d\d-\d{3} \w+"),

@@ -133,6 +133,8 @@ def test_the_birth_date_in_an_id_moves_with_the_dates():
         ("other", "QQ 12 34 56 C", r"[^DFIQUV]{2} \d\d \d\d \d\d [A-D]"),
         ("account", "0583927710101022", r"0[^5]\d{14}"),
         ("secret", "$6$Zx8Kq2Lm", r"\$6\$\w{8}"),
+        ("account", "5168 7554 1234 0001", r"51\d\d( \d{4}){3}"),
+        ("account", "1Z999AA10123456784", r"1Z\d{3}[A-Z]{2}\d{11}"),
         ("secret", "!!!", r"[#%*+@~]{3}"),
     ],
 )

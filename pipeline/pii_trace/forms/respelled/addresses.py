@@ -21,6 +21,7 @@ INFLECTED = frozenset({"pl", "cs", "sk", "ru", "uk", "el"})
 ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 POSTCODE_DIGITS = 5  # or more; a shorter number may be a house's
 BEFORE_ZIP_CODE = regex.compile(r"[\s,]{1,4}\d{5}(?!\d)")
+BETWEEN_PARTS = regex.compile(r"(?<!\d{4} )\w++\.? \w")  # but not the letters of a Dutch postcode
 JOINT = regex.compile(r"\.? ?|['-]")
 
 
@@ -97,6 +98,8 @@ def _kind(text: str, start: int, end: int, written: str, language: str) -> Kind:
     if generic := generic_words(language).get(word):
         is_inside_name = text[start - 1 : start] == text[end : end + 1] == "-"  # "Bourg-la-Reine"
         return "name" if is_inside_name and generic.kind == "filler" else generic.kind
+    if is_short and written.islower() and language != "vi" and BETWEEN_PARTS.match(text, start):
+        return "filler"  # "ap. 14", "3 a Matera"
     if word in countries(language):
         return "country"
     return "code" if is_short and (len(word) == 1 or written.isupper()) else "name"

@@ -30,6 +30,8 @@ def read_phone(text: str, language: str) -> PhoneNumber | None:
     ]
     if language == "en" and not code.had_zero and len(code.key) in (7, 10):
         return phone_number(1, code.key)  # invented North American numbers are often valid somewhere else
+    if language == "en" and code.had_zero and len(code.key) == 10 and code.key[0] in "127":
+        return phone_number(44, code.key)  # and so are invented British ones
     return _likeliest(readings, strict=True)
 
 

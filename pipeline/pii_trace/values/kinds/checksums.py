@@ -37,10 +37,11 @@ SCHEMES = (
         telling=True,
     ),
     Scheme("fr.nir", "fr", r"(?P<keep>[12])(?P<born>\d\d(?:0[1-9]|1[0-2]))\d{8}(?P<check>\d\d)", telling=True),
-    Scheme("ch.ssn", "*", r"(?P<keep>756)\d{9}(?P<check>\d)"),
+    Scheme("ch.ssn", "*", r"(?P<keep>756)\d{9}(?P<check>\d)", telling=True),
     Scheme("th.pin", "th", r"(?P<keep>\d)\d{11}(?P<check>\d)"),
     # Cards keep the digits that tell the brand. IMEIs have the same check.
     Scheme("luhn", "*", r"(?=\d{13,19}$)(?P<keep>6011|2[2-7]|3[04-8]|5[1-5]|6[245]|\d)\d+(?P<check>\d)"),
+    Scheme("luhn", "*", r"(?=\d{16}$)(?P<keep>4|5[1-5])\d+(?P<check>\d)", telling=True),
     Scheme("pl.pesel", "pl", rf"{BORN}\d{{3}}(?P<keep>\d)(?P<check>\d)", telling=True),
     Scheme("pl.nip", "pl", r"(?P<keep>pl)?\d{9}(?P<check>\d)"),
     Scheme("pl.regon", "pl", r"\d{8}(?P<check>\d)"),

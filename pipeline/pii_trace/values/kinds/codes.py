@@ -18,7 +18,8 @@ from pii_trace.values.kinds.spelling import respell
 HEX = regex.compile(r"(?=.*\d)(?=.*[a-f])(?:0x)?[\da-f]{8,}+")
 MAC = regex.compile(r"[\da-f]{2}([:-])[\da-f]{2}(?:\1[\da-f]{2}){4}|[\da-f]{4}(?:\.[\da-f]{4}){2}")
 UUID = regex.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
-SERIES = regex.compile(r"[a-z]{1,4}(?=[_-]\d[\d-]{4,}$)")  # "CID-960481": the letters name a series, not a person
+# The start of "CID-960481" or of a UPS tracking number names a series, not a person.
+SERIES = regex.compile(r"[a-z]{1,4}(?=[_-]\d[\d-]{4,}$)|1z(?=[a-z\d ]{16})")
 NINO = regex.compile(r"[a-z]{2}\d{6}[a-d]")  # a British national insurance number
 VIN = regex.compile(r"(?=.*[a-z])[a-hj-npr-z\d]{8}[\dx][a-hj-npr-z\d]{4}\d{4}")
 VIN_VALUES = str.maketrans("abcdefghjklmnprstuvwxyz", "12345678123457923456789")

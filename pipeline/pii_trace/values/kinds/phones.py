@@ -60,8 +60,8 @@ def _draw_number(number: PhoneNumber, draw: Draw) -> str:
     if draw.attempt >= 2 * CROWDED:
         return _unassigned(number, draw.rng)
     if draw.attempt < CROWDED:
-        area = phonenumbers.length_of_national_destination_code(number)
-        ranges = _ranges_like(country, digits[:2], area, len(digits))
+        area_length = phonenumbers.length_of_national_destination_code(number)
+        ranges = _ranges_like(country, digits[:2], area_length, len(digits))
     # Ranges have one length, but German numbers do not. Extra digits are dialled in vain, and too few reach nobody.
     return _filled(draw.rng.choice(ranges).ljust(len(digits), "x")[: len(digits)], draw.rng)
 
