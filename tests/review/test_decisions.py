@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pii_trace.errors import PiiTraceError
-from pii_trace.outcomes import Edits
+from pii_trace.outcomes import Draft, Edits
 from pii_trace.records import Value
 from pii_trace.review.decisions import ConflictError, Decision, load_decisions
 from pii_trace.store import Run
+from tests.support import chat
 
 FLAG = (("audit_flag", "Berg"),)
 
@@ -52,9 +53,9 @@ def test_the_later_word_on_a_text_counts(run):
 def test_harmless_everywhere_reaches_all_records_but_those_that_marked_the_text(run):
     add(run, "marked", "mark", "Berg", "private_person")
     decisions = add(run, "a", "harmless-everywhere", "Berg")
-    assert decisions.edits_for("other").harmless == ("Berg",)
-    assert decisions.edits_for("marked").harmless == ()
-    assert add(run, "a", "undo").edits_for("other") == Edits()
+    assert decisions.edits_on(Draft("other", chat("Berg"))).harmless == ("Berg",)
+    assert decisions.edits_on(Draft("marked", chat("Berg"))).harmless == ()
+    assert add(run, "a", "undo").edits_on(Draft("other", chat("Berg"))) == Edits()
 
 
 @pytest.mark.parametrize("action", ["mark", "harmless", "harmless-everywhere", "regenerate", "pull-back", "drop"])
@@ -111,4 +112,5 @@ def test_undo_restores_every_record(tmp_path_factory, steps):
         before = load_decisions(run)
         add(run, key, action, text, "secret")
     after = add(run, key, "undo")
-    assert [after.edits_for(key) for key in "abc"] == [before.edits_for(key) for key in "abc"]
+    drafts = [Draft(key, chat("x")) for key in "abc"]
+    assert list(map(after.edits_on, drafts)) == list(map(before.edits_on, drafts))

@@ -8,7 +8,7 @@ from pii_trace.outcomes import APPROVABLE, EXPLANATIONS, Finding
 from pii_trace.refresh import refresh
 from pii_trace.review.decisions import ConflictError
 from pii_trace.review.listing import Filter
-from pii_trace.review.queue import Queue
+from pii_trace.review.queue import Queue, open_queue
 from pii_trace.review.view import ADVICE
 from tests.review.runs import held_run, keys_of, released_texts
 from tests.support import chat
@@ -190,3 +190,31 @@ def test_a_wrong_decision_is_refused_and_not_saved(queue, key, id, decision, mes
 def test_an_unknown_id_is_refused(queue, id):
     with pytest.raises(UsageError, match="No record"):
         queue.show(id)
+
+
+def test_harmless_everywhere_restores_no_part_of_a_name_and_nothing_in_an_approved_record(tmp_path):
+    conversations = [
+        chat("We hiked to «person:Varnak» and back.", id="town"),
+        chat("The bus to «person:Varnak» is late.", id="town again"),
+        chat("I am «person:Ilse Varnak».", "Hello Ms «person:Varnak».", id="surname"),
+        chat("Ask «person:Varnak» for the key.", id="approved"),
+    ]
+    run = held_run(tmp_path, conversations, {}, {"approved": [Finding("annotation_failed")]})
+    queue, key = Queue(run), keys_of(run)
+    seen = result_of(queue.decide(key["approved"], "approve"))
+    queue.decide_and_apply(key["town"], "harmless-everywhere", "Varnak")
+    texts = released_texts(run)
+    assert {id: "Varnak" in text for id, text in texts.items()} == {
+        "town": True,
+        "town again": True,
+        "surname": False,
+        "approved": False,
+    }
+    assert texts["approved"] == seen
+
+
+def test_an_unknown_label_never_reaches_the_log(run, key):
+    queue = open_queue(str(run.root))
+    with pytest.raises(UsageError, match="is not a label"):
+        queue.decide(key["dog"], "mark", "Wuffel", "dog")
+    assert queue.version() == 0

@@ -11,8 +11,9 @@ from pydantic import ValidationError
 
 from pii_trace.errors import PiiTraceError
 from pii_trace.files import adapter, to_json
-from pii_trace.outcomes import Edits, Reason
-from pii_trace.records import Label, Value
+from pii_trace.marks import covered_by, occurrences
+from pii_trace.outcomes import Draft, Edits, Reason
+from pii_trace.records import Conversation, Label, Value
 from pii_trace.review.choices import Action
 from pii_trace.store import Run
 
@@ -62,10 +63,20 @@ class Decisions:
         return list(self._standing.get(key, ()))
 
     def edits_for(self, key: str) -> Edits:
-        edits = reduce(_apply, self._standing.get(key, ()), Edits())
-        # A mark on this very record outweighs "harmless everywhere" said of another.
+        """This record's own decisions."""
+        return reduce(_apply, self._standing.get(key, ()), Edits())
+
+    def edits_on(self, draft: Draft) -> Edits:
+        """Its own decisions, and each "harmless everywhere" of another record that is safe to apply here."""
+        edits = self.edits_for(draft.key)
+        # What was decided on this very record weighs more: a mark stays, and an approved text stays as it was seen.
         marked = {value.text for value in edits.marked}
-        shared = (text for text in self._everywhere.values() if text not in marked)
+        until = self._standing[draft.key][-1].version if edits.approved else self.version
+        shared = (
+            text
+            for version, text in self._everywhere.items()
+            if version <= until and text not in marked and not _uncovers_another_value(text, draft.working)
+        )
         return replace(edits, harmless=tuple(dict.fromkeys([*edits.harmless, *shared])))
 
     def catch_up(self) -> None:
@@ -116,6 +127,16 @@ def load_decisions(run: Run) -> Decisions:
     decisions = Decisions(run.private / "decisions.jsonl")
     decisions.catch_up()
     return decisions
+
+
+def _uncovers_another_value(text: str, conversation: Conversation) -> bool:
+    """Whether the text is more than a marked value here, or a short form of one: the town "Berg" beside "Ann Berg"."""
+    if not any(occurrences(text, conversation.turns)):
+        return False
+    covers = covered_by([text], conversation.turns)
+    entities = {span.entity_id for span in conversation.spans if covers(span.turn, span.start, span.end)}
+    mentions = (conversation.text_of(span) for span in conversation.spans if span.entity_id in entities)
+    return max(mentions, key=len, default=text).casefold() != text.casefold()
 
 
 def _apply(edits: Edits, decision: Decision) -> Edits:

@@ -4,13 +4,14 @@ import getpass
 from collections.abc import Sequence
 from pathlib import Path
 from threading import RLock
+from typing import NamedTuple
 
 from pii_trace.errors import UsageError
 from pii_trace.files import to_json
 from pii_trace.finish import finish
 from pii_trace.known import known_in_shard
 from pii_trace.outcomes import Draft, Edits, Outcome
-from pii_trace.records import Label
+from pii_trace.records import LABELS, Label
 from pii_trace.refresh import refresh
 from pii_trace.review.choices import Action
 from pii_trace.review.decisions import ConflictError, Decision, load_decisions
@@ -25,6 +26,15 @@ ON_TEXT: tuple[Action, ...] = ("mark", "harmless", "harmless-everywhere")
 HELD = Filter()
 
 
+class _Rebuilt(NamedTuple):
+    """A record with decisions that its shard does not have yet."""
+
+    draft: Draft
+    edits: Edits
+    outcome: Outcome
+    row: Row
+
+
 class Queue:
     """Answers with every saved decision in effect, even those that have yet to reach the release. Thread-safe."""
 
@@ -34,7 +44,7 @@ class Queue:
         self._decisions = load_decisions(run)
         self._index = Index(run)
         self._applied = 0
-        self._rebuilt: dict[str, tuple[Edits, Outcome, Row]] = {}
+        self._rebuilt: dict[str, _Rebuilt] = {}
         self._lock = RLock()
 
     def version(self) -> int:
@@ -48,7 +58,7 @@ class Queue:
             self._catch_up()
             stored = self._index.rows
             ahead = {each.key for each in self._unapplied()}.union(self._rebuilt)
-            rows = stored | {key: self._rebuild(stored[key])[1] for key in ahead if key in stored}
+            rows = stored | {key: self._rebuild(stored[key]).row for key in ahead if key in stored}
             found = self._index.containing(wanted.search) if wanted.search else ()
             page = slice(offset, None if limit is None else offset + limit)
             return list_rows([*rows.values()], set(self._decisions.decided), found, wanted, page)
@@ -57,7 +67,7 @@ class Queue:
         """Any start of an id will do, if no other record's starts alike."""
         with self._lock:
             row, draft, outcome = self._open(id)
-            edits, history = self._decisions.edits_for(row.id), self._decisions.standing(row.id)
+            edits, history = self._decisions.edits_on(draft), self._decisions.standing(row.id)
             return view_of(draft, outcome, edits, history, self._version_of(outcome))
 
     def decide(
@@ -75,6 +85,8 @@ class Queue:
             )
         if (action == "mark") != (label is not None):
             raise UsageError("'mark' needs a label." if label is None else f"'{action}' takes no label.")
+        if label is not None and label not in LABELS:
+            raise UsageError(f"{label!r} is not a label. The labels are {', '.join(LABELS)}.")
         with self._lock:
             row, draft, outcome = self._open(id)
             seen = self._decisions.version_of(row.id)
@@ -90,14 +102,14 @@ class Queue:
 
     def decide_and_apply(
         self,
-        ids: Sequence[str],
+        ids: str | Sequence[str],
         action: Action,
         text: str | None = None,
         label: Label | None = None,
         if_version: str | None = None,
     ) -> Sequence[RecordView]:
         """Make one decision on each record, then update the release. A refusal leaves the later ones undecided."""
-        keys = dict.fromkeys(self.show(id).id for id in ids)
+        keys = dict.fromkeys(self.show(id).id for id in ([ids] if isinstance(ids, str) else ids))
         try:
             for key in keys:
                 self.decide(key, action, text, label, if_version)
@@ -126,15 +138,17 @@ class Queue:
         row = rows[matches[0]]
         # "Harmless everywhere", or its undoing, can bear on any record.
         behind = any(each.key == row.id or each.action in ("harmless-everywhere", "undo") for each in self._unapplied())
-        return row, self._index.draft(row), self._rebuild(row)[0] if behind else self._index.outcome(row)
+        return row, self._index.draft(row), self._rebuild(row).outcome if behind else self._index.outcome(row)
 
-    def _rebuild(self, row: Row) -> tuple[Outcome, Row]:
-        edits = self._decisions.edits_for(row.id)
-        if row.id not in self._rebuilt or self._rebuilt[row.id][0] != edits:
+    def _rebuild(self, row: Row) -> _Rebuilt:
+        earlier = self._rebuilt.get(row.id)
+        draft = earlier.draft if earlier else self._index.draft(row)
+        edits = self._decisions.edits_on(draft)
+        if not earlier or earlier.edits != edits:
             audit, known = self.run.audits(row.shard).get(row.id), known_in_shard(self.run, row.shard).get(row.id, ())
-            outcome = finish(self.run, self._index.draft(row), edits, audit, known)
-            self._rebuilt[row.id] = edits, outcome, row_of(to_json(outcome), row.shard, row.line)
-        return self._rebuilt[row.id][1:]
+            outcome = finish(self.run, draft, edits, audit, known)
+            self._rebuilt[row.id] = _Rebuilt(draft, edits, outcome, row_of(to_json(outcome), row.shard, row.line))
+        return self._rebuilt[row.id]
 
     def _version_of(self, outcome: Outcome) -> str:
         """It covers the text and findings too, which a build or a mark on another record can change."""
@@ -142,9 +156,9 @@ class Queue:
         return f"{self._decisions.version_of(outcome.key)}-{content.hex()[:8]}"
 
 
-def open_queue(root: Path, who: str | None = None) -> Queue:
+def open_queue(root: Path | str, who: str | None = None) -> Queue:
     """The queue of a run folder. Decisions are saved under `who`, or else under the login name."""
-    return Queue(open_run(root), who)
+    return Queue(open_run(Path(root)), who)
 
 
 def _refusal(action: Action, outcome: Outcome) -> str:

@@ -50,7 +50,7 @@ def serving(queue: Queue, port: int = 0) -> Iterator[Page]:
         raise PiiTraceError(f"The decisions are saved, but the release was not updated. {updater.error}")
 
 
-def review(root: Path, port: int = 0, browser: bool = True, who: str | None = None) -> None:
+def review(root: Path | str, port: int = 0, browser: bool = True, who: str | None = None) -> None:
     """Serve the page until Ctrl-C."""
     queue = open_queue(root, who)
     counts = queue.list(limit=0).counts
