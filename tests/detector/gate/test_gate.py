@@ -285,3 +285,19 @@ def test_approving_the_subject_still_masks_the_identifiers():
 def test_a_detector_that_finds_nothing_by_design_is_refused():
     with pytest.raises(UsageError, match="would mask nothing"):
         Gate(detector="labels")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "masked"),
+    [
+        ("mira_olsted", "Sign it mira_olsted.", True),
+        ("Mira Olsted", "Olsted here.", True),
+        ("Olsted", "Olsted here.", True),
+        ("customer", "A customer wrote.", False),
+        ("user_2", "The user wrote 2 lines.", False),
+    ],
+)
+def test_a_speaker_s_name_is_masked_in_the_text_too(name, text, masked):
+    [sent] = people().protect([{"role": "user", "name": name, "content": text}])
+    assert sent["name"] == "speaker_1"
+    assert "[PERSON_1]" in sent["content"] if masked else sent["content"] == text

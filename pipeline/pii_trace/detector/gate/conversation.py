@@ -26,7 +26,7 @@ class Gate:
         ask: Callable[[Verdict], Answer] | None = None,
         language: str | None = None,
     ) -> None:
-        self._policy, self._ask = policy or Policy(), ask
+        self._policy, self._ask = Policy.model_validate(policy or {}), ask
         self._history = History(resolve(detector), self._policy, language)
         self._masks = Masks()
         self._answers: dict[str, Action] = {}  # by the value's text
@@ -143,6 +143,7 @@ class Gate:
             return False
         for message in named:
             if message["name"] not in self._speakers.values():
+                self._history.learn_name(message["name"])
                 message["name"] = self._speakers.setdefault(message["name"], f"speaker_{len(self._speakers) + 1}")
         return bool(named)
 

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+import regex
+
 from pii_trace.annotate.spread import spread
 from pii_trace.detector.gate.passages import Passage, passage_of
 from pii_trace.detector.gate.policy import Policy
 from pii_trace.detector.gate.scan import scan
 from pii_trace.forms import find_forms
+from pii_trace.forms.lexicon import is_ordinary
 from pii_trace.language import language_of
 from pii_trace.records import Conversation, Detector, Role, Span, Turn, Value
 
@@ -50,6 +53,12 @@ class History:
         for _ in range(ROUNDS):
             self._spread(list(dict.fromkeys(texts)))
         return texts
+
+    def learn_name(self, name: str) -> None:
+        """Mask a speaker's name in the texts too, unless it is a word such as "customer"."""
+        words = regex.findall(r"\p{L}{2,}", name)
+        if not all(is_ordinary(word, "en") for word in words):
+            self._known[Value(name, "private_person")] = None
 
     def _detect(self, keys: list[tuple[str, Turn]]) -> dict[tuple[str, Turn], Scanned]:
         new: dict[tuple[str, Turn], Scanned] = {}

@@ -15,6 +15,7 @@ from pii_trace.records import LABELS, Conversation, Detector, Turn
 
 def redact(text: str, detector: str | Detector = "local", keep: Collection[str] = ()) -> str:
     """Replace every form of each identifier by a mask such as `[PERSON_1]`, but for the labels in `keep`."""
+    keep = [keep] if isinstance(keep, str) else keep
     if unknown := sorted(set(keep) - set(LABELS)):
         raise UsageError(f"{unknown[0]!r} is not a label. The labels are {', '.join(LABELS)}.")
     detect, passage, language = resolve(detector), plain_passage(text), text_language(text[:10_000])
