@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from pii_trace.errors import UsageError
+from pii_trace.readers import read
 from pii_trace.readers.convert import convert
 from tests.readers.support import SAMPLES, Reading
 from tests.runs import command
@@ -48,3 +49,8 @@ def test_a_failure_midway_leaves_the_old_output(tmp_path):
         convert([tmp_path / "cut.json"], tmp_path / "out.jsonl")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cut.json", "out.jsonl"]
     assert (tmp_path / "out.jsonl").read_text() == "old"
+
+
+def test_paths_may_be_text_and_need_no_list(tmp_path):
+    assert convert(str(SAMPLES / "openai.jsonl"), str(tmp_path / "records.jsonl")).conversations == 3
+    assert len(list(read(str(tmp_path / "records.jsonl")))) == 3

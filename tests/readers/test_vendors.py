@@ -135,3 +135,26 @@ def test_bare_lists_of_messages(reading):
     for content in (jsonl(first, second), [first, second]):
         assert reading(content).said == [["user: A", "assistant: B"], ["user: C"]]
     assert len(reading(jsonl(openai("x" * 2_000_000)["messages"], second), "a.jsonl").said) == 2
+
+
+COMPLETION = {"choices": [{"message": {"role": "assistant", "content": "B"}}]}
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        openai("A", response=COMPLETION),
+        openai("A", response="B"),
+        openai("A", "B", response="B"),
+        {"request": openai("A"), "response": COMPLETION},
+        {"request": openai("A"), "response": {"role": "assistant", "content": [{"type": "text", "text": "B"}]}},
+        {"custom_id": "r-1", "body": openai("A", "B")},
+        {"messages": [{"sender": "user", "message": "A"}, {"speaker": "bot", "text": "B"}]},
+    ],
+)
+def test_a_request_log_keeps_the_answer(reading, logged):
+    assert reading(jsonl(logged)).said == [["user: A", "assistant: B"]]
+
+
+def test_a_failed_request_has_no_answer(reading):
+    assert reading(jsonl(openai("A", response={"error": "overloaded"}))).said == [["user: A"]]

@@ -86,6 +86,11 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def first_of(item: Item, *names: str) -> Any:
+    """The value of a field that goes by several names."""
+    return next((item[name] for name in names if item.get(name) is not None), None)
+
+
 def up_to_limit(parts: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
     """Stop gathering a conversation as soon as it is known to be too long."""
     total = 0

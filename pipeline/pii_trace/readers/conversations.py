@@ -14,6 +14,7 @@ from pii_trace.readers.entries import entries, has_text
 from pii_trace.readers.formats import FORMATS, TABLE
 from pii_trace.readers.labelled import text_id
 from pii_trace.readers.options import DEFAULT_OPTIONS, ReadOptions
+from pii_trace.readers.paths import Paths, as_paths
 from pii_trace.readers.spool import Spool
 from pii_trace.readers.tally import Tally
 from pii_trace.records import Conversation, Role, Turn
@@ -21,12 +22,10 @@ from pii_trace.records import Conversation, Role, Turn
 JOINS = {format.name: format.join for format in (*FORMATS, TABLE) if format.join}
 
 
-def read(
-    paths: Sequence[Path], options: ReadOptions = DEFAULT_OPTIONS, tally: Tally | None = None
-) -> Iterator[Conversation]:
+def read(paths: Paths, options: ReadOptions = DEFAULT_OPTIONS, tally: Tally | None = None) -> Iterator[Conversation]:
     """Stream the conversations in files, folders and archives. `tally` gets what was read and what was left out."""
     tally = tally or Tally()
-    for format, position, entry in _whole_entries(paths, options, tally):
+    for format, position, entry in _whole_entries(as_paths(paths), options, tally):
         conversation = entry if isinstance(entry, Conversation) else _conversation(entry, options, tally)
         if not has_text(conversation, options):
             tally.skipped["empty"] += 1
@@ -40,9 +39,9 @@ def read(
         raise UsageError(" ".join(["No conversation was read.", *map(str.strip, tally.notes()[:3])]))
 
 
-def check(paths: Sequence[Path], options: ReadOptions = DEFAULT_OPTIONS) -> None:
+def check(paths: Paths, options: ReadOptions = DEFAULT_OPTIONS) -> None:
     """Raise UsageError for an input that is missing, unreadable, unknown or empty. Only its start is read."""
-    for path in paths:
+    for path in as_paths(paths):
         any(has_text(found.entry, options) for found in entries(path, options, Tally()))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from pii_trace.readers import chatgpt, claude, gemini, labelled, messages, open_webui, table, traces
+from pii_trace.readers import calls, chatgpt, claude, gemini, labelled, messages, open_webui, table, traces
 from pii_trace.readers.chats import Chat, Item, Message, Piece
 from pii_trace.readers.options import ReadOptions
 from pii_trace.records import Conversation
@@ -67,10 +67,11 @@ FORMATS = (
         traces.join_calls,
         "Spans hold gen_ai.input.messages only when content capture is switched on.",
     ),
-    Format("anthropic", messages.is_anthropic, messages.read_messages),
-    Format("openai", listing("messages"), messages.read_messages),
+    Format("anthropic", messages.is_anthropic, calls.read_logged_call),
+    Format("openai", listing("messages"), calls.read_logged_call),
     Format("sharegpt", listing("conversations"), messages.read_sharegpt),
     Format("wildchat", lambda item: isinstance(item.get("conversation"), list), messages.read_messages),
+    Format("request-log", calls.is_wrapped_request, calls.read_logged_call),
 )
 TABLE = Format("csv", lambda item: False, table.read_row, table.join_rows)  # what it recognises depends on the options
 

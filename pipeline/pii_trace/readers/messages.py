@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from pii_trace.readers.chats import Chat, Item, Malformed, Message, as_list, message, role_of
+from pii_trace.readers.chats import Chat, Item, Malformed, Message, as_list, first_of, message, role_of
 from pii_trace.readers.json_text import as_text, unpacked
 from pii_trace.readers.options import ReadOptions
 
@@ -31,10 +31,9 @@ def is_anthropic(item: Item) -> bool:
 
 def read_messages(item: Item, options: ReadOptions) -> Iterator[Chat]:
     """A chat whose list of messages has any of the usual names."""
-    entries = next(item[name] for name in ("messages", "conversations", "conversation") if item.get(name) is not None)
+    entries = first_of(item, "messages", "conversations", "conversation")
     messages = [*system_prompt(item.get("system")), *read_list(unpacked(entries), options)]
-    ids = (item.get(name) for name in ("id", "conversation_id", "conversation_hash"))
-    yield Chat(next((found for found in ids if found is not None), None), messages)
+    yield Chat(first_of(item, "id", "conversation_id", "conversation_hash", "custom_id"), messages)
 
 
 def read_sharegpt(item: Item, options: ReadOptions) -> Iterator[Chat]:
@@ -55,10 +54,10 @@ def read_list(entries: Any, options: ReadOptions) -> list[Message]:
 
 def read_message(entry: Item, options: ReadOptions) -> list[Message]:
     """A source message: at most one turn of its role, with any tool calls, results and reasoning around it."""
-    name = entry.get("role") or entry.get("from")
+    name = first_of(entry, "role", "from", "sender", "speaker")
     if name is None and entry.get("type") in TOOL_CALLS | TOOL_RESULTS | REASONING_BLOCKS:
         return read_content("tool", [entry])
-    content = next((entry[key] for key in ("content", "value", "parts", "text") if entry.get(key) is not None), None)
+    content = first_of(entry, "content", "value", "parts", "text", "message")
     role = role_of(name, options)
     if role == "tool" and not _is_blocks(content):
         content = as_text(content)
@@ -95,7 +94,7 @@ def _part(role: str, block: Any) -> Message | None:
     if kind in TOOL_CALLS:
         return message("tool", f"{block.get('name') or ''}({_arguments(block)})")
     if kind in TOOL_RESULTS:
-        result = next((block[key] for key in ("content", "response", "output") if block.get(key) is not None), None)
+        result = first_of(block, "content", "response", "output")
         return _text_of("tool", result if _is_blocks(result) else as_text(result))
     return Message("not_text")
 
@@ -106,7 +105,7 @@ def _text_of(role: str, content: Any) -> Message:
 
 def _arguments(call: Item) -> str:
     """Written in one way, so that a call that a later request repeats is seen to be the same."""
-    arguments = next((call[key] for key in ("arguments", "input", "args") if call.get(key) is not None), None)
+    arguments = first_of(call, "arguments", "input", "args")
     try:
         return as_text(unpacked(arguments))
     except Malformed:

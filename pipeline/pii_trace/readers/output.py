@@ -1,18 +1,18 @@
 """Write files that hold source text: whole or not at all, for their owner only, and never over an input."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from pii_trace.errors import UsageError
 from pii_trace.files import replacing, to_json
-from pii_trace.readers.sources import input_files
+from pii_trace.readers.paths import Paths, input_files
 from pii_trace.records import Conversation
 
 
 @contextmanager
-def private_output(path: Path, inputs: Sequence[Path]) -> Iterator[BinaryIO]:
+def private_output(path: Path, inputs: Paths) -> Iterator[BinaryIO]:
     """Open it before the work starts, so that a wrong path costs nothing."""
     if path.exists() and not path.is_file():
         raise UsageError(f"{path} is a folder or a device. Give the name of a file to write.")

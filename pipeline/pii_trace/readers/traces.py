@@ -7,13 +7,13 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from pii_trace.readers.chats import Item, Malformed, Message, Piece, message, plain_name
-from pii_trace.readers.json_text import as_text, loads, unpacked
-from pii_trace.readers.messages import read_content, read_list, read_message, system_prompt
+from pii_trace.readers.calls import parsed, read_reply, read_request
+from pii_trace.readers.chats import Item, Malformed, Message, Piece, plain_name
+from pii_trace.readers.json_text import unpacked
+from pii_trace.readers.messages import system_prompt
 from pii_trace.readers.options import ReadOptions
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-CUT_MESSAGES = re.compile(r'\s*\[?\s*\{\s*"(?:role|messages)"')
 MODEL_OPERATIONS = ("chat", "text_completion", "generate_content")
 
 
@@ -57,7 +57,7 @@ def read_otel(span: Item, options: ReadOptions) -> Iterator[Piece]:
         key = fields.get("gen_ai.conversation.id") or span["traceId"]
         # An agent's span repeats the calls that it encloses, so it takes its place after them.
         time = (operation == "invoke_agent" and span.get("endTimeUnixNano")) or span.get("startTimeUnixNano")
-        system = system_prompt(_parsed(fields.get("gen_ai.system_instructions")))
+        system = system_prompt(parsed(fields.get("gen_ai.system_instructions")))
         call = _call(key, span.get("name"), time, request, reply, options)
         yield call._replace(messages=[*system, *call.messages])
 
@@ -93,7 +93,8 @@ def _call(key: object, name: str | None, time: Any, request: Any, reply: Any, op
         raise Malformed("no trace id")
     if any(_words(side) in _words(name or "") for side in options.side_calls if side):
         return Piece(str(key), _sortable(time), [Message("side_call")])
-    return Piece(str(key), _sortable(time), [*_request(_parsed(request), options), *_reply(_parsed(reply), options)])
+    messages = read_request(parsed(request), options) + read_reply(parsed(reply), options)
+    return Piece(str(key), _sortable(time), messages)
 
 
 def _words(name: str) -> str:
@@ -110,66 +111,6 @@ def _sortable(time: Any) -> str:
     if isinstance(time, datetime):
         time = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     return f"{Decimal(time or 0):030.6f}"
-
-
-def _parsed(value: Any) -> Any:
-    """An input or output may be JSON inside a string, or plain text."""
-    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{", '"', "null")):
-        return value
-    try:
-        return loads(value)
-    except Malformed:
-        if CUT_MESSAGES.match(value):
-            raise
-        return value
-
-
-def _request(request: Any, options: ReadOptions) -> list[Message]:
-    if not request:
-        return []
-    if isinstance(request, str):
-        return [message("user", request)]
-    if isinstance(request, list):
-        entries = request[0] if isinstance(request[0], list) else request  # LangChain sends a batch of one
-        return read_list([_from_langchain(entry) for entry in entries], options)
-    for name in ("messages", "input", "contents", "prompt", "prompts"):
-        if name in request and "role" not in request:
-            inner = request[name][0] if name == "prompts" else request[name]
-            return system_prompt(request.get("system") or request.get("instructions")) + _request(inner, options)
-    return read_message(request, options)
-
-
-def _reply(reply: Any, options: ReadOptions) -> list[Message]:
-    """The first of a call's alternative outputs."""
-    if reply is None or reply in ("", [], {}):
-        return []
-    if isinstance(reply, dict):
-        reply = _from_langchain(reply)
-        if "role" in reply or reply.keys() & {"content", "tool_calls"}:
-            return read_message({"role": "assistant", **reply}, options)
-        for name in ("choices", "generations", "message", "output", "completion", "text"):
-            if name in reply:
-                return _reply(reply[name], options)
-    elif isinstance(reply, list) and all(isinstance(entry, dict) and "type" in entry for entry in reply):
-        # Blocks and items are parts of one output, not alternatives.
-        entries = [_from_langchain(entry) for entry in reply]
-        if any("role" in entry for entry in entries):
-            return read_list(entries, options)
-        return read_content("assistant", entries)
-    elif isinstance(reply, list) and _is_output(reply[0]):
-        return _reply(reply[0], options)
-    return [message("assistant", as_text(reply))]
-
-
-def _is_output(value: Any) -> bool:
-    return isinstance(value, list) or (isinstance(value, dict) and bool(value.keys() & {"role", "message", "text"}))
-
-
-def _from_langchain(entry: Item) -> Item:
-    """LangChain names a message's role by its type or its class."""
-    if "lc" in entry:
-        return {"role": entry["id"][-1].removesuffix("Chunk").removesuffix("Message"), **entry["kwargs"]}
-    return {"role": entry["type"], **entry} if entry.get("type") in ("human", "ai", "system", "tool") else entry
 
 
 def _attributes(pairs: list[Item] | None) -> Item:
