@@ -11,8 +11,8 @@ from pii_trace.llm import LLMSettings
 from pii_trace.readers import read
 from pii_trace.scoring import detectors, peers, views
 from pii_trace.scoring.detect import detect
-from pii_trace.scoring.detectors import DetectorSettings, detector_settings
 from pii_trace.scoring.evaluate import evaluate
+from pii_trace.scoring.settings import DetectorSettings, detector_settings
 from tests.llm.stand_in import Act, StandIn, always
 from tests.readers.support import SAMPLES, jsonl
 from tests.runs import command, quick_run
@@ -164,3 +164,21 @@ def test_presidio_s_offsets_hold_past_a_window(monkeypatch):
     conversation = chat("Hi", "word " * 18 + "ola.brek@example.com")
     [detection] = peers.stock_presidio()([conversation])
     assert ("ola.brek@example.com", "private_email") in replace(conversation, spans=detection.spans).values()
+
+
+def test_rules_mark_every_form_of_a_value_as_a_build_does(tmp_path):
+    write_lines(tmp_path / "gold.jsonl", [chat("اسمي «person:خالد المنصوري»", "شكرا «person:خالد»", language="ar")])
+    assert evaluate(str(tmp_path / "gold.jsonl"), "rules").results[0].scores["char_recall"].value == 1
+    detect(str(tmp_path / "gold.jsonl"), str(tmp_path / "found.jsonl"), "rules")
+    [result] = evaluate(tmp_path / "gold.jsonl", predictions=str(tmp_path / "found.jsonl")).results
+    assert result.scores["char_f1"].value == 1
+
+
+def test_worker_processes_write_the_same_file(tmp_path, monkeypatch):
+    source = tmp_path / "source.jsonl"
+    write_lines(source, [chat(f"Write to ola.brek{n}@post.test.", language=None, id=str(n)) for n in range(40)])
+    detect(source, tmp_path / "alone.jsonl", "rules")
+    for name, value in {"BATCH_CHARACTERS": 60, "BATCHES_ALONE": 1, "cpu_count": lambda: 2}.items():
+        monkeypatch.setattr(detectors, name, value)
+    assert detect(source, tmp_path / "pooled.jsonl", "rules").marked == 40
+    assert (tmp_path / "pooled.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()

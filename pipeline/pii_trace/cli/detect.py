@@ -32,7 +32,7 @@ def detect(
     from pii_trace.config import load_config
     from pii_trace.readers.tally import listed
     from pii_trace.scoring import detect as api
-    from pii_trace.scoring.detectors import detector_settings
+    from pii_trace.scoring.settings import detector_settings
 
     loaded = load_config(config, overrides={"input": options.input_settings(context.params)})
     settings = detector_settings([detector], config, base_url, label_map or ())

@@ -34,7 +34,7 @@ def evaluate(
     from pii_trace import console
     from pii_trace.scoring import evaluate as api
     from pii_trace.scoring import views
-    from pii_trace.scoring.detectors import detector_settings
+    from pii_trace.scoring.settings import detector_settings
 
     names, files = [name.strip() for entry in detector or () for name in entry.split(",")], predictions or []
     settings = detector_settings(names, config, base_url, label_map or ())

@@ -48,7 +48,3 @@ def read_parquet(path: Path) -> Iterator[dict[str, Any]]:
     with pq.ParquetFile(path) as file:
         for group in range(file.num_row_groups):
             yield from file.read_row_group(group, use_threads=False).to_pylist()
-
-
-def schema_of(path: Path) -> pa.Schema:
-    return pq.read_schema(path)

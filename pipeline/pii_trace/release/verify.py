@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 import pyarrow as pa
+from pyarrow.parquet import read_schema
 from pydantic import ValidationError
 
 from pii_trace.files import adapter
@@ -15,7 +16,7 @@ from pii_trace.outcomes import EXPLANATIONS
 from pii_trace.records import Released, Value
 from pii_trace.release.manifest import CARD, MANIFEST, Manifest, describe_file, read_manifest
 from pii_trace.release.paired import paired
-from pii_trace.release.parquet import PAIRED_SCHEMA, SCHEMA, read_parquet, schema_of
+from pii_trace.release.parquet import PAIRED_SCHEMA, SCHEMA, read_parquet
 from pii_trace.release.statistics import Statistics
 
 # What git and the Hub's client put beside a downloaded copy.
@@ -78,7 +79,7 @@ def _row_problems(release: Path, manifest: Manifest) -> Iterator[str]:
 
 def _shard_problems(path: Path, paired_path: Path | None, statistics: Statistics, ids: set[str]) -> Iterator[str]:
     name = f"{path.parent.name}/{path.name}"
-    if schema_of(path) != SCHEMA or (paired_path and schema_of(paired_path) != PAIRED_SCHEMA):
+    if read_schema(path) != SCHEMA or (paired_path and read_schema(paired_path) != PAIRED_SCHEMA):
         yield f"{name}: The columns are not those of a release."
         return
     paired_rows = read_parquet(paired_path) if paired_path else ()

@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pii_trace.entities import link
-from pii_trace.readers import ReadOptions, Tally, check, read
+from pii_trace.readers import Paths, ReadOptions, Tally, as_paths, check, read
 from pii_trace.readers.options import DEFAULT_OPTIONS
 from pii_trace.readers.output import private_output, record_line
 from pii_trace.records import Conversation, Detection
-from pii_trace.scoring.detectors import DetectorSettings, Speed, TimedDetector, check_detectors, with_language
+from pii_trace.scoring.detectors import Speed, TimedDetector, check_detectors
+from pii_trace.scoring.settings import DetectorSettings
 
 
 @dataclass
@@ -24,22 +25,21 @@ class Detected:
 
 
 def detect(
-    inputs: Sequence[Path],
-    out: Path,
+    inputs: Paths,
+    out: Path | str,
     detector: str = "local",
     options: ReadOptions = DEFAULT_OPTIONS,
     settings: DetectorSettings | None = None,
     on_progress: Callable[[int], object] = lambda done: None,
 ) -> Detected:
     """Where the detector fails, the line has only `id` and `failure`, so that nothing can take it for "no PII"."""
-    settings = settings or DetectorSettings()
+    inputs, settings = as_paths(inputs), settings or DetectorSettings()
     check(inputs, options)
-    with private_output(out, inputs) as file:
+    with private_output(Path(out), inputs) as file:
         check_detectors([detector], settings)
         timed = TimedDetector(detector, settings)
         result = Detected(timed.speed)
-        conversations = map(with_language, read(inputs, options, result.tally))
-        for done, (conversation, detection) in enumerate(timed.run(conversations), 1):
+        for done, (conversation, detection) in enumerate(timed.run(read(inputs, options, result.tally)), 1):
             if detection.failure is None:
                 file.write(record_line(_marked(conversation, detection)))
                 result.marked += bool(detection.spans)

@@ -1,32 +1,36 @@
 """Load detectors and peers by name, and run them against the clock."""
 
-import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+
+from loky import cpu_count
 
 from pii_trace import llm
 from pii_trace.annotate import failing_closed, load_detector
+from pii_trace.annotate.spread import spread
 from pii_trace.batching import batched_by_size
-from pii_trace.config import check_detector_name, load_config
+from pii_trace.config import check_detector_name
 from pii_trace.console import err
 from pii_trace.errors import UsageError
 from pii_trace.language import language_of
-from pii_trace.llm import LLMSettings
-from pii_trace.records import LABELS, Conversation, Detection, Detector, Turn
+from pii_trace.records import Conversation, Detection, Detector, Turn
 from pii_trace.scoring.metrics import conversation_holds
 from pii_trace.scoring.peers import check_presidio, stock_presidio
+from pii_trace.scoring.settings import DetectorSettings
+from pii_trace.workers import processes
 
 PEERS = ("presidio", "privacy-filter")
 BATCH_CHARACTERS = 200_000  # enough to keep a model or a server busy, and little enough to show progress
+BATCHES_ALONE = 10  # a smaller input is done before worker processes would have loaded
 WARM_UP = Conversation("warm-up", (Turn("user", "I am Ann Berg. Write to ann@example.org or call 555-0142."),), "en")
+OUT_OF_RANGE = Detection(failure="a span out of range")
 
-
-@dataclass(frozen=True)
-class DetectorSettings:
-    llm: LLMSettings = field(default_factory=LLMSettings)
-    label_map: Mapping[str, str] | None = None  # for `hf:` models: their labels to ours, or to "O"
+Answered = list[tuple[Conversation, Detection]]
 
 
 @dataclass
@@ -43,22 +47,21 @@ class Speed:
 class TimedDetector:
     def __init__(self, name: str, settings: DetectorSettings) -> None:
         started = time.perf_counter()
-        self.name, self.detector = name, failing_closed(_load(name, settings))
+        self.name, self.answer = name, partial(_answer, failing_closed(_load(name, settings)), name == "labels")
         if not llm.is_llm(name):
-            self.detector([WARM_UP])  # what loads on first use is not part of the throughput
+            self.answer([WARM_UP])  # what loads on first use is not part of the throughput
         self.speed = Speed(time.perf_counter() - started)
 
     def run(self, conversations: Iterable[Conversation]) -> Iterator[tuple[Conversation, Detection]]:
-        for batch in batched_by_size(conversations, lambda each: each.length, BATCH_CHARACTERS):
-            # Only `labels` may see the spans that came with the input.
-            shown = batch if self.name == "labels" else [replace(each, spans=(), sensitive=None) for each in batch]
-            started = time.perf_counter()
-            detections = self.detector(shown)
-            self.speed.seconds += time.perf_counter() - started
-            self.speed.characters += sum(each.length for each in batch)
-            for conversation, detection in zip(batch, detections, strict=True):
-                sound = all(conversation_holds(conversation, span) for span in detection.spans)
-                yield conversation, detection if sound else Detection(failure="a span out of range")
+        """Each conversation, with its language, and what was found in it."""
+        batches = batched_by_size(conversations, lambda each: each.length, BATCH_CHARACTERS)
+        # A model already uses every core, and an LLM waits for its server.
+        answers = _on_all_cores(self.answer, batches) if self.name == "rules" else map(self.answer, batches)
+        started = time.perf_counter()
+        for conversation, detection in chain.from_iterable(answers):
+            self.speed.seconds = time.perf_counter() - started
+            self.speed.characters += conversation.length
+            yield conversation, detection
 
 
 def check_detectors(names: Sequence[str], settings: DetectorSettings) -> None:
@@ -82,34 +85,6 @@ def with_language(conversation: Conversation) -> Conversation:
     return replace(conversation, language=language_of(conversation))
 
 
-def detector_settings(
-    names: Sequence[str], config: Path | None, base_url: str | None, label_map: Sequence[str]
-) -> DetectorSettings:
-    """From the options of `detect` and `evaluate`."""
-    if base_url and not any(map(llm.is_llm, names)):
-        raise UsageError("--base-url needs a language model: add --detector openai:MODEL.")
-    loaded = load_config(config, overrides={"llm": {"base_url": base_url}} if base_url else None)
-    return DetectorSettings(loaded.llm, _parse_label_map(label_map) or None)
-
-
-def _parse_label_map(entries: Sequence[str]) -> dict[str, str]:
-    """Each entry is `THEIRS=ours,THEIRS=ours`, or the path of a JSON object of such pairs."""
-    pairs: list[Sequence[object]] = []
-    for entry in entries:
-        try:
-            if "=" in entry:
-                pairs += [pair.partition("=")[::2] for pair in entry.split(",")]
-            else:
-                pairs += json.loads(Path(entry).read_text("utf-8-sig")).items()
-        except (OSError, ValueError, AttributeError):
-            raise UsageError(f"--label-map {entry}: give pairs such as PER=private_person, or a JSON file.") from None
-    label_map = {str(theirs).strip(): str(ours).strip() for theirs, ours in pairs}
-    for theirs, ours in label_map.items():
-        if ours not in (*LABELS, "O"):
-            raise UsageError(f"--label-map: {theirs} must map to one of {', '.join(LABELS)}, or to O for no mark.")
-    return label_map
-
-
 def _load(name: str, settings: DetectorSettings) -> Detector:
     if name == "presidio":
         return stock_presidio()
@@ -117,4 +92,37 @@ def _load(name: str, settings: DetectorSettings) -> Detector:
         from pii_trace.detector.classifiers import load_classifier, stock_filter
 
         return stock_filter() if name in PEERS else load_classifier(name.removeprefix("hf:"), settings.label_map)
-    return load_detector(name, settings.llm)
+    detector = load_detector(name, settings.llm)
+    return _spreading(detector) if name == "rules" else detector
+
+
+def _spreading(detector: Detector) -> Detector:
+    """The rules leave a value's other mentions to `spread`, which `local` includes and `build` runs after them."""
+    return lambda conversations: [
+        replace(found, spans=spread(replace(conversation, spans=found.spans)).spans)
+        for conversation, found in zip(conversations, detector(conversations), strict=True)
+    ]
+
+
+def _answer(detector: Detector, sees_spans: bool, batch: list[Conversation]) -> Answered:
+    batch = list(map(with_language, batch))
+    shown = batch if sees_spans else [replace(each, spans=(), sensitive=None) for each in batch]
+    return [
+        (each, found if all(conversation_holds(each, span) for span in found.spans) else OUT_OF_RANGE)
+        for each, found in zip(batch, detector(shown), strict=True)
+    ]
+
+
+def _on_all_cores(
+    answer: Callable[[list[Conversation]], Answered], batches: Iterator[list[Conversation]]
+) -> Iterator[Answered]:
+    """In order, and with only a few batches in memory."""
+    cores = cpu_count()
+    yield from map(answer, islice(batches, BATCHES_ALONE if cores > 1 else None))
+    with processes(cores) as pool:
+        pending: deque[Future[Answered]] = deque()
+        for batch in batches:
+            pending.append(pool.submit(answer, batch))
+            if len(pending) > 2 * cores:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pii_trace.errors import PiiTraceError, UsageError
+from pii_trace.readers import Paths, as_paths
 from pii_trace.readers.tally import listed
 from pii_trace.records import Conversation, Detection
-from pii_trace.scoring.detectors import DetectorSettings, Speed, TimedDetector, check_detectors
+from pii_trace.scoring.detectors import Speed, TimedDetector, check_detectors
 from pii_trace.scoring.loading import load_gold, load_predictions
 from pii_trace.scoring.metrics import Scores
 from pii_trace.scoring.mistakes import Mistake, worst_false_marks, worst_misses
+from pii_trace.scoring.settings import DetectorSettings
 from pii_trace.scoring.slices import Slices, score_slices, slice_sizes
 
 RESAMPLES = 1000
@@ -53,15 +55,17 @@ class Evaluation:
 
 
 def evaluate(
-    gold: Path,
-    detectors: Sequence[str] = (),
-    predictions: Sequence[Path] = (),
+    gold: Path | str,
+    detectors: str | Sequence[str] = (),
+    predictions: Paths = (),
     split: str | None = None,
     settings: DetectorSettings | None = None,
     resamples: int = RESAMPLES,
     on_progress: Callable[[str, float], object] = lambda detector, share: None,
 ) -> Evaluation:
     """`gold` is a release or records. `predictions` are files with an id and spans for each of its conversations."""
+    gold, predictions = Path(gold), as_paths(predictions)
+    detectors = [detectors] if isinstance(detectors, str) else detectors
     if not detectors and not predictions:
         raise UsageError("Nothing to score. Give --predictions FILE or --detector NAME, such as --detector local.")
     settings = settings or DetectorSettings()
