@@ -7,7 +7,13 @@ from functools import cache, partial
 
 from pii_trace.annotate import rules
 from pii_trace.annotate.local.circumstances import find_circumstances
-from pii_trace.annotate.local.overlooked import find_companions, find_listed_names, find_payees, find_relatives
+from pii_trace.annotate.local.overlooked import (
+    find_companions,
+    find_in_machine_text,
+    find_listed_names,
+    find_payees,
+    find_relatives,
+)
 from pii_trace.annotate.local.people import likely_names
 from pii_trace.annotate.local.privacy import is_public, keep_private
 from pii_trace.annotate.local.small_letters import find_echoes, find_typed_names
@@ -71,6 +77,7 @@ def _guesses(
     if role != "assistant":
         guesses += likely_names(page, suspected)
     if role == "user":
+        guesses += find_in_machine_text(page)
         among_people = bool(certain) or not all(is_public(page, hit) for hit in guesses)
         guesses += find_listed_names(page, among_people)
         guesses += list(find_companions(page, [hit for hit in (*certain, *guesses) if not is_public(page, hit)]))

@@ -1,4 +1,4 @@
-"""Names that the model tends to pass over: listed names in a personal text, payees and relatives."""
+"""Names that the model tends to pass over: listed names in a personal text, payees, relatives and speakers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,10 +9,12 @@ from pii_trace.annotate.local import unspaced_people
 from pii_trace.annotate.local.context import asked_for, follows, mentions, phrases
 from pii_trace.annotate.local.people import is_likely, is_thing
 from pii_trace.annotate.rules.lexicon import (
+    COMMON,
     EVERYDAY,
     FUNCTION_WORD,
     RARE,
     could_be_name,
+    is_family_name,
     is_given_in_any_case,
     is_given_name,
     is_listed_name,
@@ -26,6 +28,10 @@ CAPITALISED = regex.compile(r"\p{Lu}(?<![\p{L}\d_/@.-].)\p{Ll}{2,}+")
 CASELESS = regex.compile(
     r"(?<![\p{L}\p{M}])(?=[\p{Hebrew}\p{Arabic}\p{Devanagari}\p{Bengali}])(?P<prefix>[לושول]?)[\p{L}\p{M}]{3,}+"
 )
+TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
+SPEAKER = regex.compile(rf"^(?:\[?[\d/., ]{{0,12}}{TIME}\]?(?: -)? |(?=[\p{{L}} ]{{2,30}} {TIME}$))", regex.MULTILINE)
+SPEAKS = re.compile(rf": | {TIME}")
+JOINED = regex.compile(r"(?<![a-z])([a-z]{3,15}+)[._]([a-z]{3,15}+)(?![a-z(])")
 HAS_AN_ACCOUNT = re.compile(r" ?'s (?:\w+ )?(?:account|checking|savings)")
 NEARBY = 100  # characters
 
@@ -69,6 +75,24 @@ def find_relatives(page: Page) -> Iterator[Hit]:
         name = page.text.startswith(" ", relative.end()) and _name_at(page, relative.end() + 1, any_case=True)
         if name and could_be_name(name.parts[0], page.language) and (name.capitalised or is_likely(page, name)):
             yield Hit(relative.start(), name.end, "private_person")
+
+
+def find_in_machine_text(page: Page) -> Iterator[Hit]:
+    """Who speaks in a pasted chat, and full names inside file and account names: "Okafor_Chidi_2023.pdf"."""
+    for line in SPEAKER.finditer(page.cased) if ":" in page.text else ():
+        name = _name_at(page, line.end())
+        if (
+            name
+            and name.capitalised
+            and SPEAKS.match(page.text, name.end)
+            and could_be_name(name.parts[-1], page.language)
+        ):
+            yield name.hit()
+    for pair in JOINED.finditer(page.text, overlapped=True):
+        first, second = pair.groups()
+        named = any(is_given_name(one) and is_family_name(other) for one, other in ((first, second), (second, first)))
+        if named and max(zipf(first, page.language), zipf(second, page.language)) < COMMON:
+            yield from (Hit(*pair.span(group), "private_person") for group in (1, 2))
 
 
 def find_companions(page: Page, people: Iterable[Hit]) -> Iterator[Hit]:

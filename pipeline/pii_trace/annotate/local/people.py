@@ -16,6 +16,7 @@ from pii_trace.annotate.rules.lexicon import (
     could_be_name,
     is_family_name,
     is_given_in_any_case,
+    is_given_name,
     is_listed_name,
     zipf,
 )
@@ -80,7 +81,8 @@ def _is_plausible(page: Page, name: Name, alone: bool) -> bool:
     # A capital that nothing but a name explains. German gives one to any noun.
     stands_out = name.capitalised and page.language != "de" and not opens_sentence(page, name.start)
     if any(is_listed_name(part) or part in listed("names_too") for part in parts):
-        return alone or several or stands_out or rarest < RARE or is_likely(page, name)
+        given = name.capitalised and is_given_name(parts[0]) and parts[0] not in listed("names_too")
+        return alone or several or stands_out or given or rarest < RARE or is_likely(page, name)
     if name.lower_case:  # a slip of the keys, unless the writer uses no capitals
         return alone and (several or page.lacks_capitals(name.start)) and 3 < len(parts[0]) < 15
     abbreviation = name.words[0][0].isupper() and len(parts[0]) <= 3
@@ -118,7 +120,8 @@ def _is_title(page: Page, run: list[Word]) -> bool:
         return True
     named = is_listed_name(first) or first in listed("names_too") or first in listed("particles") or language == "vi"
     ordinary = len(run) > 1 and len(first) > 2 and not named and zipf(first, language) > UNUSUAL
-    return ordinary and is_given_in_any_case(run[1][0].lower(), language)
+    opens = language != "en" and zipf(first, language) > UNCOMMON and opens_sentence(page, run[0].start())
+    return ordinary and (opens or is_given_in_any_case(run[1][0].lower(), language))
 
 
 def _is_persons_handle(page: Page, handle: str) -> bool:

@@ -102,14 +102,20 @@ def addresses_within(page: Page, proposal: Hit) -> Iterator[Hit]:
             yield Hit(start, with_rest_of_address(page, end), label)
 
 
+def is_street_word(word: str) -> bool:
+    return len(word) > 2 and word.lower() in address_words("addresses", "streets")
+
+
 def _is_identifier(page: Page, code: re.Match[str], shortest: int) -> bool:
     value = code[0]
     digits, letters = sum(map(str.isdigit, value)), sum(map(str.isalpha, value))
     jumbled = letters > 2 * digits and not value.isupper() and not value.islower()
     worded = len(re.findall(r"[a-z]{4,}", value)) > 1 or ("/" in value and letters > digits)
     measure = re.fullmatch(
-        r"[A-Z]{2,3} \d{1,4}(?:/\d+)?|\d{2,3}/\d{2,3}|\d{1,3}(?:\.\d+){3}|KB\d+", value
+        r"[A-Z]{2,3}(?:-\d)? \d{1,4}(?:/\d+)?|\d{2,3}/\d{2,3}|\d{1,3}(?:\.\d+){3}|KB\d+", value
     )  # or a version
+    if value.count(" ") > 1 and letters > digits:  # a line in capitals
+        return False
     if not digits or digits + letters < shortest or jumbled or worded or measure:
         return False
     if MACHINE_MADE.fullmatch(value) or YEAR.fullmatch(value) or not is_code(page, code):
@@ -120,7 +126,7 @@ def _is_identifier(page: Page, code: re.Match[str], shortest: int) -> bool:
 
 def _is_of_address(word: str, language: str, has_capitals: bool) -> bool:
     """In text with capitals, small words at the ends of a span belong to the sentence around it."""
-    if word[0].isdigit() or word.lower() in words("street_first", language):
+    if word[0].isdigit() or word.lower() in words("street_first", language) or word in ("ul", "str", "av"):
         return True
     ordinary = is_label(word.lower(), language) or zipf(word.lower(), language) > FUNCTION_WORD
     return not ordinary and not (has_capitals and word.islower())
@@ -132,7 +138,7 @@ def _is_address(page: Page, start: int, end: int, parts: list[str]) -> bool:
     names = [part for part in parts if part[0].isalpha()]
     if len(parts) < 2 or not names or MARKUP.search(text) or mentions(page, "public_code", start, end):
         return False
-    has_street = any(len(name) > 2 and name.lower() in address_words("addresses", "streets") for name in names)
+    has_street = any(is_street_word(name) for name in names)
     capitalised = [name for name in names if len(name) > 2 and name[0].isupper()]
     has_place = any(zipf(name.lower(), page.language) < COMMON for name in capitalised)
     numbered = re.search(r"(?<!\w)\d", text) and (has_place or (capitalised and len(parts) > 2))

@@ -11,10 +11,12 @@ import regex
 from pii_trace.annotate.local import shapes
 from pii_trace.annotate.local.context import asked_for, mentions
 from pii_trace.annotate.local.people import names_within
+from pii_trace.annotate.rules.address_edges import address_from
+from pii_trace.annotate.rules.dates import date_pattern
 from pii_trace.annotate.rules.lexicon import COMMON, is_listed_name, zipf
 from pii_trace.annotate.rules.name_words import JUMBLED
 from pii_trace.annotate.rules.page import Hit, Page
-from pii_trace.annotate.rules.vocabulary import is_label
+from pii_trace.annotate.rules.vocabulary import UNSPACED_RUN, is_label
 from pii_trace.records import Label
 
 # Dates are judged by their circumstances instead.
@@ -40,7 +42,13 @@ BLOB = re.compile(r"(?<![a-z0-9+/])[a-z0-9+/]{121,}+")
 TOKEN_BEFORE = regex.compile(r"(?r)(?:[a-z0-9]-?){1,40}[a-z0-9]")
 TOKEN_AFTER = re.compile(r"(?<=[a-z0-9])(?:[-_]?[a-z0-9]){0,80}")
 BETWEEN_LINES = regex.compile(r"[, ]{0,2}\n?[, ]{0,2}(?:\p{Lu}\p{L}{1,20}[, ]{0,2}\n?[, ]{0,2}){0,2}")
-ONE_VALUE = re.compile(r"[^\n<>{}=()\[\]]{4,80}")
+# A name, a house number and then a postcode or a town; or a number, a name and a flat.
+STREET_AND_NUMBER = regex.compile(
+    r"\p{Lu}\p{Ll}++(?: \p{L}{2,12}+){0,2} \d{1,3}\.?(?=, (?:\d\d-?\d{2,3} )?\p{Lu}\p{Ll}{2}\p{L}*+(?! \d))"
+    r"|\b\d{1,5} \p{Lu}[\w ]{2,30}? (?i:apt|suite|unit|lot) \d"
+)
+INITIALS = regex.compile(r"(?:\p{Lu}\. ?){2,3}\)?|\p{Lu}{2}")
+ONE_VALUE = re.compile(r"[^\n<>{}=(\[\]]{2,80}")
 
 
 def vet(page: Page, previous: Page | None, proposals: Iterable[Hit], known: Sequence[Hit]) -> Iterator[Hit]:
@@ -51,7 +59,7 @@ def vet(page: Page, previous: Page | None, proposals: Iterable[Hit], known: Sequ
     for start, end in settled:
         taken[start:end] = b"\1" * (end - start)
     for proposal in _joined(page, proposals):
-        for hit in _parts(page, previous, _whole_tokens(page.text, proposal)):
+        for hit in _parts(page, previous, _whole_tokens(page.text, proposal), personal=bool(known)):
             # The rules know only the usual forms of an address. Capitals show that a longer one has sound edges.
             widens = (
                 hit.label == "private_address" and page.cased[hit.start : hit.end] != page.text[hit.start : hit.end]
@@ -76,19 +84,45 @@ def _joined(page: Page, proposals: Iterable[Hit]) -> list[Hit]:
     return joined
 
 
-def _parts(page: Page, previous: Page | None, proposal: Hit) -> list[Hit]:
-    """The model's label is often wrong where its mark is right, so other readings are tried too."""
+def _parts(page: Page, previous: Page | None, proposal: Hit, personal: bool) -> list[Hit]:
+    """The model's label is often wrong where its mark is right, so other readings are tried too.
+
+    In a `personal` turn, one in which the rules have found something, a mark gets the benefit of the doubt.
+    """
     label = proposal.label
     hits = list(WITHIN[label](page, proposal)) if label in WITHIN else []
     if label in ("private_person", "private_address", "private_date", "secret"):
         codes = shapes.codes_within(page, proposal._replace(label="account_number"))
         hits += (code for code in codes if _is_plain_code(page.text[code.start : code.end], label))
-    if hits or page.turn.role not in ("user", "tool"):
+    if page.turn.role not in ("user", "tool"):
         return hits
-    if _is_announced(page, previous, proposal) and _is_one_value(page, proposal):
+    street = STREET_AND_NUMBER.search(page.cased, proposal.start, proposal.end + 16)
+    if street and street.start() < proposal.end and label in ("private_person", "account_number"):
+        hits.append(Hit(street.start(), max(street.end(), address_from(page, street.start())), "private_address"))
+    if hits:
+        return hits
+    if (_is_announced(page, previous, proposal) or (personal and _is_telling(page, proposal))) and _is_one_value(
+        page, proposal
+    ):
         return [proposal]
     names = names_within(page, proposal) if label in ("private_address", "account_number") else ()
     return [name for name in names if any(map(is_listed_name, page.text[name.start : name.end].split()))]
+
+
+def _is_telling(page: Page, proposal: Hit) -> bool:
+    """Initials, a login name, or a place with a number or a rare name."""
+    start, end, label = proposal
+    value = page.cased[start:end]
+    if label == "private_person":
+        login = page.language == "en" and value.isalpha() and value.islower() and not zipf(value, "en")
+        return login or bool(INITIALS.fullmatch(value))
+    unusual = any(word.isdigit() or not zipf(word.lower(), page.language) for word in shapes.WORD.findall(value))
+    plain = (
+        not UNSPACED_RUN.search(value)
+        and not value.isupper()
+        and not date_pattern(page.language).search(page.text, start, end)
+    )
+    return label == "private_address" and unusual and plain and not mentions(page, "public_code", start - 12, end)
 
 
 def _is_plain_code(code: str, marked_as: Label) -> bool:
@@ -109,7 +143,7 @@ def _is_one_value(page: Page, proposal: Hit) -> bool:
     start, end, label = proposal
     words = shapes.WORD.findall(page.text, start, end)
     ordinary = [zipf(word, page.language) > COMMON or is_label(word, page.language) for word in words]
-    prose = any(ordinary) if label == "private_person" else all(ordinary) and len(words) < 3
+    prose = any(ordinary) or len(words) > 3 if label == "private_person" else all(ordinary) and len(words) < 3
     if label != "secret" and JUMBLED.search(page.cased[start:end].partition(" ")[0]):
         return False
     return not prose and not page.in_code(start) and bool(ONE_VALUE.fullmatch(page.text, start, end))

@@ -30,13 +30,13 @@ PLACE = regex.compile(
     regex.VERBOSE,
 )
 NEXT_SUBJECT = regex.compile(
-    r"""(?<=\d|\p{L}{6}|\p{Lu}{3}|\p{Lu}\p{Ll}{4})\.[ ](?=\D) | [;!?] | [ ]/[ ]  # a full stop, but not after "Av"
+    r"""(?<=\d|\p{L}{6}|\p{Lu}{3}|\p{Lu}\p{Ll}{3}(?<!Avda|Blvd|Dpto))\.[ ](?=\D) | [;!?] | [ ]/[ ]  # a full stop
     | ,[ ][\p{L} ]{2,20}: | [ ]\p{L}{2,20}:(?!\d)                                 # another field
     | ,[ ]\p{Ll}{6,}+[ ](?!\p{Lu}|\d{1,4}(?:,|$))                                # a clause, but not ", apartment 4"
     """,
     regex.VERBOSE,
 )
-PART = regex.compile(r"(?P<gap>[.,،:]{0,2} ?[#/-]?)(?P<word>[\p{L}\p{M}\d]++)")
+PART = regex.compile(r"(?P<gap>[.,،:;]{0,2} ?(?:# ?|[/-])?)(?P<word>[\p{L}\p{M}\d]++)")
 PAUSE = re.compile(r"[.,،।]")
 LONGEST = 100  # characters
 AFTER_PAUSE = regex.compile(r"[,.(] ?([\p{L}\p{M}]++)")
@@ -72,6 +72,8 @@ def address_from(page: Page, start: int) -> int:
         word, position = part["word"], part.end()
         unsure *= "," not in part["gap"] and "،" not in part["gap"]
         generic = any(word.lower() in generic_words("addresses", kind) for kind in ("streets", "units"))
+        if word.lower() in words("and", page.language) and len(word) > 1:
+            break
         if any(map(str.isdigit, word)) or word[0].isupper():
             end, unsure = position, 0
         elif word.islower():

@@ -41,7 +41,7 @@ OPENS_AN_ADDRESS = regex.compile(
     r"(?:[\p{L}\p{M}/.'-]{1,24},? ){0,4}(?:No[.:] ?)?(?!(?:19|20)\d\d\b|0x)\d{1,5}(?![\d%]|[.:]\d)"
 )
 PREPOSITION = regex.compile(r"(\p{Ll}{1,5}) ")
-NAME_AND_NUMBER = regex.compile(r"[\p{Lu}\p{Lo}][\p{Ll}\p{Lo}\p{M}].*\d|\d.*[\p{Lu}\p{Lo}][\p{Ll}\p{Lo}\p{M}]")
+NAME_AND_NUMBER = regex.compile(r"[\p{Lu}\p{Lo}][\p{L}\p{M}]{2}.*\d|\d.*[\p{Lu}\p{Lo}][\p{L}\p{M}]{2}")
 BOX = re.compile(r"(?:p\.? ?o\.? box|postfach|postbus|boite postale|skr\. poczt\.|skrytka pocztowa) \d{1,6}")
 FIELD = re.compile(r"[^\n]{5,120}")
 NOT_A_PLACE = re.compile(r"[@{}=$_]|://|^0x|^[\d.:a-f-]+$|\w\(")

@@ -31,16 +31,18 @@ EXPECTED = {
 WORD_LENGTH = 12  # what counts as a word of the gap in scripts without spaces
 
 CAPITALS = r"[A-ZΑ-ΩА-Я]{1,3}+"
+WORD = r"(?:[IA]|NO|IS|MY|ON|TO|AND|THE|FOR|BUT|WAS|REF|QTY|DOB|EXP)[ ]"  # in a text in capitals
 # Groups of digits and short groups of capitals belong together: "AB 12 34 56 C", "M-XY 204", "А123ВС 77".
 CODE = re.compile(
     rf"""(?<![A-Za-z0-9])(?!ID[ ])
-    (?: (?!(?:NO|I|A)[ ]){CAPITALS}(?:-{CAPITALS})?[ ](?=\d) | [А-ЯΑ-Ω]{{1,3}}-?(?=\d) )?
+    (?: (?!{WORD}|[A-Z]{{3}}[ ]\d{{7}}){CAPITALS}(?:-{CAPITALS})?[ ](?=\d) | [А-ЯΑ-Ω]{{1,3}}-?(?=\d) )?
     (?P<first> [A-Za-z0-9]++ (?:(?:[-_/.]|:(?=\w\w:|\w\w\b))[A-Za-z0-9]++){{0,15}}+ )
     (?: (?<=[A-Z0-9])
         (?: [ ]?[А-Я]{{2}}[ ]?\d{{0,3}}+\b
           | [ ](?:№[ ]?)?
             (?: \d{{2,}}+(?:[-/]\d++)*+[A-Z]{{0,2}}+ | [A-Z]{{1,3}}+\d[A-Z0-9]{{0,4}}+ | \d[A-Z]{{2}}
-              | \d(?=[ ]\d) | (?<=\b\d[ ])\d | {CAPITALS}(?=[ ]\d) | (?<=\d[ ])(?![IA][ ]){CAPITALS} )
+              | \d(?=[ ]\d) | (?<=\b\d[ ])\d 
+              | (?!{WORD})(?:{CAPITALS}(?=[ ]\d) | (?<=\d[ ]){CAPITALS}) )
             (?![A-Za-z0-9]|[:.,]\d) ) ){{0,12}}+""",
     re.VERBOSE,
 )
@@ -92,8 +94,8 @@ def is_code(page: Page, code: re.Match[str], quoted: bool = False) -> bool:
     before = AMOUNT_BEFORE.search(page.text, max(0, code.start() - 2), code.start())
     if not quoted and (before or AMOUNT_AFTER.match(page.text, code.end())):
         return False
-    booking_code = code[0].isupper() and code[0].isalnum() and len(code[0]) > 5
-    return booking_code or not NOT_A_CODE.fullmatch(code[0].lower())
+    in_capitals = code[0].isupper() and code[0].replace("-", "").isalnum() and len(code[0]) > 5
+    return in_capitals or not NOT_A_CODE.fullmatch(code[0].lower())
 
 
 def _is_too_far(gap: str, slot: Slot) -> bool:

@@ -69,6 +69,9 @@ def _automaton(language: str) -> Automaton:
                 if code in ("en", language) or _travels(phrase, kind):
                     for key in _keys(phrase, kind, code):
                         kinds_of.setdefault(key, set()).add(kind)
+    for phrase in vocabulary().get(language, {}).get("kin", ()):  # without its "my", a relative is a weaker cue
+        if " " in phrase and len(relative := max(phrase.split()[::-1], key=len)) > 2:
+            kinds_of.setdefault(f" {relative} ", set()).add("lead")
     automaton = Automaton()
     for key, kinds in kinds_of.items():
         automaton.add_word(key, (len(key.strip()), int(key.endswith(" ")), frozenset(kinds)))

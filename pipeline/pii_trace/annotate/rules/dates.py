@@ -50,7 +50,7 @@ def date_pattern(language: str) -> re.Pattern[str]:
     day, year = rf"{DAY}(?:st|nd|rd|th|er|o|\.|-?го)?", rf"\.?,?[ -](?:del? |of |พ\.ศ\. ?)?{YEAR}"
     day = rf"(?:{day}|{any_of(ordinals('dates', 'days', 'en'))})"
     named = rf"{day}[ -]?(?:of |de |ב)?{month}(?:{year})?|(?<![^\W\d]){month}(?:\.? (?:the )?{day}(?:{year})?|{year})"
-    return re.compile(rf"(?<![\d./-])(?:{IN_FIGURES}|{named})(?<!\.)(?!\d|[./-]\d)")
+    return re.compile(rf"(?<![\d./])(?<![a-z\d]-)(?:{IN_FIGURES}|{named})(?<!\.)(?!\d|[./-]\d)")
 
 
 def _months(language: str) -> set[str]:

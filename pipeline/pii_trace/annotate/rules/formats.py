@@ -22,8 +22,15 @@ TO_SHAPE = str.maketrans(string.digits + string.ascii_lowercase, "9" * 10 + "a" 
 CARD = re.compile(r"4|5[0-8]|2[2-7]|3[04-8]|6")
 IBAN = re.compile(r"(?<![a-z0-9])[a-z]{2} ?\d\d(?:[ -]?[a-z0-9]){11,30}")
 PLATE = re.compile(
-    r"(?<!\d)\d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배하허호] ?\d{4}(?!\d)"
+    r"""(?<![A-Za-z0-9])
+    (?: \d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배하허호][ ]?\d{4}
+      | [京津沪渝冀豫云辽黑湘皖鲁苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼][A-Z][· ]?[A-Z\d]{5,6}
+      | [АВЕКМНОРСТУХ]\d{3}[АВЕКМНОРСТУХ]{2}[ ]?\d{2,3}
+      | [A-Z]{2}\d\d(?:[ ]?[A-Z]{1,2}[ ]?\d{4}|[ ](?!AND|THE|FOR)[A-Z]{3}) ) (?![A-Za-z0-9])""",
+    re.VERBOSE,
 )
+PLATE_DIGIT = re.compile(r"\d(?<=[A-ZА-Я·가-힣 ].)(?<![a-z.,:] .)")  # quicker to search for
+MASKED = re.compile(r"(?:\*{4}|x{4}|•{4})[ -]?(\d{4})(?!\d)")
 VIN = re.compile(r"(?<![a-z0-9])(?=\d{0,9}[a-z]\d{0,9}[a-z])[a-hj-npr-z0-9]{12}\d{5}(?![a-z0-9])")
 INSIDE_BEFORE, INSIDE_AFTER = re.compile(r"[a-z0-9]\Z|\d[.-]\Z"), re.compile(r"[a-z0-9]|[.-]\d")
 
@@ -35,12 +42,15 @@ class Format(NamedTuple):
 
 
 def find_formats(page: Page) -> Iterator[Hit]:
+    if PLATE_DIGIT.search(page.cased):
+        yield from (Hit(*plate.span(), "other_pii") for plate in PLATE.finditer(page.cased))
+    if "****" in page.text or "xxxx" in page.text or "••••" in page.text:
+        yield from (Hit(*masked.span(1), "account_number") for masked in MASKED.finditer(page.text))
     for stretch in STRETCH.finditer(page.text):
         start, end = max(0, stretch.start() - MARGIN), min(len(page.text), stretch.end() + MARGIN)
         yield from _ibans(page, start, end)
         yield from _shapes(page, start, end)
         yield from find_phones(page, max(0, stretch.start() - 3), end)
-        yield from (Hit(*plate.span(), "other_pii") for plate in PLATE.finditer(page.text, start, end))
         for vin in VIN.finditer(page.text, start, end):
             if page.cased[vin.start() : vin.end()].isupper():
                 yield Hit(*vin.span(), "other_pii")

@@ -42,7 +42,8 @@ def sites(page: Page, start: int, end: int) -> Iterator[Hit]:
     """Bare host names too. They look like code and file names, so this is for where a URL is expected."""
     for host in HOST.finditer(page.text, start, end):
         if host[1] not in listed("file_types"):
-            yield Hit(host.start(), _end(page.text, host.end()), "private_url")
+            has_path = page.text.startswith(("/", "?", ":"), host.end())
+            yield Hit(host.start(), _end(page.text, host.end()) if has_path else host.end(), "private_url")
 
 
 def is_personal_url(url: str) -> bool:

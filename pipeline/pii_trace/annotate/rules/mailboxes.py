@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from pii_trace.annotate.rules.devices import IPV4
-from pii_trace.annotate.rules.lexicon import could_be_name, is_given_name, zipf
+from pii_trace.annotate.rules.lexicon import could_be_name, is_given_name, is_listed_name, zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import skip_fillers
 from pii_trace.annotate.rules.vocabulary import LETTER, listed
@@ -88,7 +88,7 @@ def is_own_handle(handle: str, language: str) -> bool:
     parts = re.findall(r"[^\W\d_]+", handle)
     if handle in listed("stock_accounts") or all(part in listed("stock_words") for part in parts):
         return False
-    named = any(is_given_name(part) and could_be_name(part, language) for part in parts)
+    named = any(is_listed_name(part) and could_be_name(part, language) for part in parts)
     return named or bool(re.search(r"\d\d", handle)) or not all(zipf(part, language) for part in parts)
 
 

@@ -24,10 +24,15 @@ BASIC_LOGIN = re.compile(r" -u [\"']?([\w.-]{2,40}):([^\s\"']{4,128})")
 SCHEME = re.compile(r"(?:bearer|basic|token) ")
 QUOTED = re.compile(r"[\"'`“«「]([^\n\"'`”»」]{3,200}+)[\"'`”»」]")
 UNQUOTED = re.compile(r"(?:(?![\"'`<]|&\w+=)[!-~\u00c0-\u052f]){3,2000}+")
-SETTING = re.compile(r"(?<=[A-Z]{3}=)(?![\"'])(?:[a-z]{4}(?: [a-z]{4}){3}|[^\s;&]{6,2000}+)")  # a line of a .env file
+# A line of a .env file, or a part of a connection string.
+SETTING = re.compile(
+    r"(?<=[A-Z]{3}=)(?![\"'])(?:[a-z]{4}(?: [a-z]{4}){3}|[^\s;&]{6,2000}+)|(?<=\w=)[^;\n\"']{4,60}(?=;\w)"
+)
+ON_COMMAND_LINE = re.compile(r"(?:sshpass -p ?|mysql\w{0,5}(?: [^\s|]{1,40}){0,8}? -p)[\"']?([^\s\"']{4,64})")
+# "... is, by the way, kiwi2019"
 LATER = re.compile(
-    r"(?:[^\W\d]{1,14}+ (?:/ )?){1,4}?([^\W\d]{4,20}+\d{2,6}+[!?]?)(?![\w@/-])"
-)  # "is, by the way, kiwi2019"
+    r"(?:[^\W\d]{1,14}+ (?:/ )?){0,4}?([^\W\d]{4,20}+\d{2,6}+[!?]?|\d\d(?:-\d\d){2,3}|\d{4,8}[*#])(?![\w@/-])"
+)
 SEVERAL_WORDS = re.compile(r"[\"'`]?([a-z]{3,12}+(?: (?!and\b|but\b)[a-z]{3,12}+){2,23})")
 # "the password for my router is ..."
 ASIDE = re.compile(
@@ -52,6 +57,9 @@ def find_secrets(page: Page) -> Iterator[Hit]:
             yield Hit(word.start(), word.start() + wallet.end(), "account_number")
     for block in PRIVATE_KEY.finditer(cased):
         yield Hit(block.start(1), block.start(1) + len(block[1].rstrip()), "secret")
+    for password in ON_COMMAND_LINE.finditer(page.text) if " -p" in page.text else ():
+        if not is_blank(password[1]):
+            yield Hit(*password.span(1), "secret")
     for login in BASIC_LOGIN.finditer(page.text):
         if not is_blank(login[2]):
             yield from (Hit(*login.span(1), "private_person"), Hit(*login.span(2), "secret"))
@@ -61,7 +69,7 @@ def find_secrets(page: Page) -> Iterator[Hit]:
 def read_secret(page: Page, slot: Slot) -> Iterator[Hit]:
     text = page.text
     start = slot.start if slot.labelled else skip_fillers(page, slot.start)
-    stated = slot.labelled or bool(text[slot.start : start].strip())
+    stated = slot.labelled or bool(text[slot.start : start].strip()) or (slot.asked and " " not in text)
     if not stated and (aside := ASIDE.match(text, slot.start, slot.end)):
         start, stated = aside.end(), True
     if slot.labelled and (setting := SETTING.match(page.cased, start)) and not is_blank(setting[0].lower()):
