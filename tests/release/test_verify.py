@@ -121,3 +121,10 @@ def test_the_command_exits_by_the_result(release):
     (release / "notes.txt").touch()
     failed = command("verify", release)
     assert (failed.returncode, failed.stdout) == (1, "notes.txt: The manifest does not list this file.\n")
+
+
+def test_a_copy_verifies_under_any_name_and_after_the_finder_has_opened_it(release, monkeypatch):
+    monkeypatch.chdir(release.parent)
+    (release / "data" / ".DS_Store").touch()
+    release.rename("run-T10:30 [é]")
+    assert verify("run-T10:30 [é]").ok

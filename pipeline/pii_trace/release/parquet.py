@@ -1,6 +1,7 @@
 """The Parquet files: their columns, and how rows get in and out."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,18 @@ def write_parquet(path: Path, schema: pa.Schema, rows: Iterable[bytes]) -> None:
 
 
 def read_parquet(path: Path) -> Iterator[dict[str, Any]]:
-    with pq.ParquetFile(path) as file:
+    with _opened(path) as file:
         for group in range(file.num_row_groups):
             yield from file.read_row_group(group, use_threads=False).to_pylist()
+
+
+def schema_of(path: Path) -> pa.Schema:
+    with _opened(path) as file:
+        return file.schema_arrow
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    """Given the path itself, Arrow would take a folder such as `run-T10:30` for a URI."""
+    with path.open("rb") as file:
+        yield pq.ParquetFile(file, pre_buffer=False)

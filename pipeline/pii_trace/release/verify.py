@@ -7,7 +7,6 @@ from itertools import zip_longest
 from pathlib import Path
 
 import pyarrow as pa
-from pyarrow.parquet import read_schema
 from pydantic import ValidationError
 
 from pii_trace.files import adapter
@@ -16,11 +15,11 @@ from pii_trace.outcomes import EXPLANATIONS
 from pii_trace.records import Released, Value
 from pii_trace.release.manifest import CARD, MANIFEST, Manifest, describe_file, read_manifest
 from pii_trace.release.paired import paired
-from pii_trace.release.parquet import PAIRED_SCHEMA, SCHEMA, read_parquet
+from pii_trace.release.parquet import PAIRED_SCHEMA, SCHEMA, read_parquet, schema_of
 from pii_trace.release.statistics import Statistics
 
-# What git and the Hub's client put beside a downloaded copy.
-DOWNLOAD_FILES = (".git", ".gitattributes", ".cache")
+# What git, the Hub's client and the Finder put in a copy.
+PASSED_OVER = {".git", ".gitattributes", ".cache", ".DS_Store"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +39,7 @@ def verify(release: Path | str) -> Verification:
     manifest = read_manifest(release)
     problems = [*_file_problems(release, manifest), *_row_problems(release, manifest)]
     present = (path.relative_to(release) for path in release.rglob("*") if not path.is_dir())
-    names = {path.as_posix() for path in present if path.parts[0] not in DOWNLOAD_FILES}
+    names = {path.as_posix() for path in present if not PASSED_OVER & {path.parts[0], path.name}}
     return Verification(manifest, tuple(problems), tuple(sorted(names - {MANIFEST, *manifest.files})))
 
 
@@ -79,7 +78,7 @@ def _row_problems(release: Path, manifest: Manifest) -> Iterator[str]:
 
 def _shard_problems(path: Path, paired_path: Path | None, statistics: Statistics, ids: set[str]) -> Iterator[str]:
     name = f"{path.parent.name}/{path.name}"
-    if read_schema(path) != SCHEMA or (paired_path and read_schema(paired_path) != PAIRED_SCHEMA):
+    if schema_of(path) != SCHEMA or (paired_path and schema_of(paired_path) != PAIRED_SCHEMA):
         yield f"{name}: The columns are not those of a release."
         return
     paired_rows = read_parquet(paired_path) if paired_path else ()
