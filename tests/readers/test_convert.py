@@ -54,3 +54,10 @@ def test_a_failure_midway_leaves_the_old_output(tmp_path):
 def test_paths_may_be_text_and_need_no_list(tmp_path):
     assert convert(str(SAMPLES / "openai.jsonl"), str(tmp_path / "records.jsonl")).conversations == 3
     assert len(list(read(str(tmp_path / "records.jsonl")))) == 3
+
+
+def test_a_dash_does_not_become_a_file_of_source_text(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match="standard output"):
+        convert(SAMPLES / "openai.jsonl", "-")
+    assert not list(tmp_path.iterdir())

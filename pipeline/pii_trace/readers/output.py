@@ -14,6 +14,8 @@ from pii_trace.records import Conversation
 @contextmanager
 def private_output(path: Path, inputs: Paths) -> Iterator[BinaryIO]:
     """Open it before the work starts, so that a wrong path costs nothing."""
+    if str(path) == "-":
+        raise UsageError("This cannot be written to standard output. Give the name of a file.")
     if path.exists() and not path.is_file():
         raise UsageError(f"{path} is a folder or a device. Give the name of a file to write.")
     if path.exists() and any(map(path.samefile, input_files(inputs))):
