@@ -44,7 +44,7 @@ def detect(
         result.tally.headline(),
         *result.tally.notes(),
         f"{detector} marked {result.marked:,} of them" + (f": {listed(result.labels)}." if result.labels else "."),
-        f"Wrote {out} ({result.speed.characters_per_second:,.0f} characters a second)",
+        f"Wrote {out} ({result.speed.characters:,} characters in {result.speed.seconds:.1f} s)",
     ]
     console.out.print("\n".join(lines), soft_wrap=True)
     if result.failures:

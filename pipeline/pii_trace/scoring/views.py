@@ -64,6 +64,11 @@ def figure(score: Score) -> str:
 
 
 def interval(score: Score) -> str:
+    return "–".join(f"{bound:.3f}" for bound in score.interval or ())
+
+
+def _short_interval(score: Score) -> str:
+    """Seven characters, so that three detectors fit in 80 columns."""
     return "-".join(f"{bound:.2f}".removeprefix("0")[:3] for bound in score.interval or ())
 
 
@@ -79,9 +84,8 @@ def to_table(evaluation: Evaluation, width: int) -> Table:
         if heading:
             table.add_row(heading, style="bold")
         for row in rows:
-            ranges = [
-                (gap + interval(s), "dim") if s.interval and (gap == " " or not heading) else "" for s in row.scores
-            ]
+            has_room = gap == " " or not heading
+            ranges = [(gap + _short_interval(s), "dim") if s.interval and has_room else "" for s in row.scores]
             cells = map(Text.assemble, map(figure, row.scores), ranges)
             table.add_row(f"  {row.name}" if heading else row.name, *cells)
         table.add_section()
