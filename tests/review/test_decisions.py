@@ -50,8 +50,9 @@ def test_the_later_word_on_a_text_counts(run):
     assert add(run, "a", "mark", "Berg", "secret").edits_for("a") == Edits(marked=(Value("Berg", "secret"),))
 
 
-def test_harmless_everywhere_reaches_all_records_but_those_that_marked_the_text(run):
-    add(run, "marked", "mark", "Berg", "private_person")
+@pytest.mark.parametrize("marked", ["Berg", "ANN BERG"])
+def test_harmless_everywhere_reaches_all_records_but_those_that_marked_the_text(run, marked):
+    add(run, "marked", "mark", marked, "private_person")
     decisions = add(run, "a", "harmless-everywhere", "Berg")
     assert decisions.edits_on(Draft("other", chat("Berg"))).harmless == ("Berg",)
     assert decisions.edits_on(Draft("marked", chat("Berg"))).harmless == ()

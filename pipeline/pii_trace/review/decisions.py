@@ -70,12 +70,12 @@ class Decisions:
         """Its own decisions, and each "harmless everywhere" of another record that is safe to apply here."""
         edits = self.edits_for(draft.key)
         # What was decided on this very record weighs more: a mark stays, and an approved text stays as it was seen.
-        marked = {value.text for value in edits.marked}
+        marked = "\n".join(value.text for value in edits.marked).casefold()
         until = self._standing[draft.key][-1].version if edits.approved else self.version
         shared = (
             text
             for version, text in self._everywhere.items()
-            if version <= until and text not in marked and not _uncovers_another_value(text, draft.working)
+            if version <= until and text.casefold() not in marked and not _uncovers_another_value(text, draft.working)
         )
         return replace(edits, harmless=tuple(dict.fromkeys([*edits.harmless, *shared])))
 
