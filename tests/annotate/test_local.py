@@ -23,6 +23,8 @@ PERSONAL = {
     "no cue": chat("«person:Marcus» told «person:Jen» that I complained to HR and now nobody talks to me"),
     "payee": chat("Send 40 dollars to «person:Kagiso»", "Sending $40 to «person:Kagiso»."),
     "echo": chat("a «person:bia» falou pro «person:caio» que eu saí", "Conversa com a «person:Bia».", language="pt"),
+    "pasted chat": chat("[21:04] «person:Oisín»: where are you\n[21:05] «person:Femi»: on my way"),
+    "kinship": chat("I'm «person:Ilka Brenn». Transfer 50 dollars to mom and to «person:Aunt Rosa»."),
     "life event": chat("My son «person:Ezra» was diagnosed on «date:12 June 2023»."),
     "itinerary": chat("I'm «person:Ilka Brenn». I want to fly on 24 May 2024, flight HAT251."),
     "home": chat("I am «person:Ilka Brenn» and I live in «address:Kirkwall»."),

@@ -28,6 +28,8 @@ BY_SHAPE = [
     "from «url:86.142.17.203» and «url:2a02:8109:b6c0:1f00::5d3», device «other:a4:83:e7:2c:91:0b»",
     "see «url:https://www.linkedin.com/in/ilka-brenn» or «url:https://shop.test/reset?token=8fk29xq1».",
     "key «secret:ghp_R8x2LmQ9vTz4Kd7Wn1Bc5Yh3Jf6Pa0Se2UgX»",
+    "mysql -u root -p«secret:Gr4nite» shop, then curl -u «person:mfarouk»:«secret:h7Gk29xQ» localhost",
+    "VISA ************«account:3391», and the van is «other:YK19 ZRT»",
     "postgres://app:«secret:Tr0pic%40lRain»@db.internal/prod",
     "-----BEGIN PRIVATE KEY-----\n«secret:MIIEowIBAAKCAQEAx7Zq\nQk3Lm9Vn2Pw8Rt5Yb1Hc»\n-----END PRIVATE KEY-----",
     r"C:\Users\«person:nkowalczyk»\main.py, by @«person:pquandel»",
@@ -44,6 +46,8 @@ BY_CUE = [
     "reservations «account:G72NSF», «account:K67C4W» and «account:THY2DG», paid by «account:gift_card_8516878»",
     "the password for my router is «secret:K9$fLmP3», the PIN is «secret:4471»",
     "my passphrase is «secret:lamp otter purple staple»",
+    "Server=db;User ID=«person:nbhatt»;Password=«secret:monsoon chai»;Encrypt=True",
+    "I LIVE AT «address:88 PINE KNOLL LOT 14 OCALA». MY POLICY NUMBER IS «account:KV20394» AND IT IS DUE",
     "JWT_SECRET=«secret:bluegiraffe»\nSMTP_PASS=«secret:qhvd mzrt plwa xkeo»\nDEBUG=true",
     "Address: «address:Kerkstraat 12, 1017 GC Amsterdam», 8 May 1990, «phone:+31 6 24681357»",
 ]

@@ -20,7 +20,8 @@ from pii_trace.annotate.rules.vocabulary import listed, words
 HANGUL_WORD = regex.compile(r"(?<!\p{Hangul})\p{Hangul}{2,12}")
 HAN_RUN = regex.compile(r"\p{Han}++")
 FOREIGN = regex.compile(
-    r"(?:\p{Katakana}[\p{Katakana}ー]{1,9}・){1,3}[\p{Katakana}ー]{2,10}|\p{Katakana}{2,5} \p{Katakana}{2,5}|\p{Han}{1,4}(?:·\p{Han}{1,4}){1,2}"
+    r"(?:\p{Katakana}[\p{Katakana}ー]{1,9}・){1,3}[\p{Katakana}ー]{2,10}"
+    r"|\p{Katakana}{2,5} \p{Katakana}{2,5}|\p{Han}{1,4}(?:·\p{Han}{1,4}){1,2}"
 )
 WHOLE = regex.compile(
     r"[\p{Han}\p{Katakana}\p{Hangul}ヶー]{2,8}(?: [\p{Han}\p{Katakana}\p{Hangul}ー]{1,6}){0,2}|\p{Hiragana}{2,4}"

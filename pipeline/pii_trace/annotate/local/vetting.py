@@ -38,6 +38,7 @@ ANNOUNCED_BY: dict[Label, tuple[str, ...]] = {
     "secret": ("password", "passphrase", "pin"),
 }
 CUE_REACH = 50  # characters
+LEAD_IN = regex.compile(rf"(?r)[^<>{{}}]{{0,{CUE_REACH}}}")  # another field's name announces nothing
 BLOB = re.compile(r"(?<![a-z0-9+/])[a-z0-9+/]{121,}+")
 TOKEN_BEFORE = regex.compile(r"(?r)(?:[a-z0-9]-?){1,40}[a-z0-9]")
 TOKEN_AFTER = re.compile(r"(?<=[a-z0-9])(?:[-_]?[a-z0-9]){0,80}")
@@ -120,6 +121,7 @@ def _is_telling(page: Page, proposal: Hit) -> bool:
     plain = (
         not UNSPACED_RUN.search(value)
         and not value.isupper()
+        and not value.islower()
         and not date_pattern(page.language).search(page.text, start, end)
     )
     return label == "private_address" and unusual and plain and not mentions(page, "public_code", start - 12, end)
@@ -132,8 +134,10 @@ def _is_plain_code(code: str, marked_as: Label) -> bool:
 def _is_announced(page: Page, previous: Page | None, proposal: Hit) -> bool:
     """Whether the user was about to give such a value. Then it needs no usual shape: a pass phrase, a farm's name."""
     start = proposal.start
+    lead_in = LEAD_IN.match(page.text, endpos=start)
     return any(
-        mentions(page, kind, start - CUE_REACH, start) or (start < CUE_REACH and asked_for(previous, kind))
+        mentions(page, kind, lead_in.start() if lead_in else start, start)
+        or (start < CUE_REACH and asked_for(previous, kind))
         for kind in ANNOUNCED_BY.get(proposal.label, ())
     )
 

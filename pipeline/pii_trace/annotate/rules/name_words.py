@@ -22,9 +22,10 @@ from pii_trace.annotate.rules.vocabulary import LETTER, is_label, listed, words
 
 Word = regex.Match[str]
 
+PIECE = rf"{LETTER}{{1,30}}+(?!{LETTER})"
 WORD = regex.compile(
     rf"""\p{{Lu}}\.                                              # an initial
-    | {LETTER}++ (?:-{LETTER}++ | '(?!(?:[sSdmt]|ll|re|ve)\b){LETTER}++)*+  # O'Neil-Diaz, but no possessive
+    | {PIECE} (?:-{PIECE} | '(?!(?:[sSdmt]|ll|re|ve)\b){PIECE}){{0,3}}+  # O'Neil-Diaz, but no possessive
       (?![\d_@\[] | \(\S | [./]{LETTER})                         # these would make it code""",
     regex.V1 | regex.VERBOSE,
 )
