@@ -1,6 +1,6 @@
 """`local` and `rules` beside the stock privacy filter and stock Presidio: F1, consistency, false alarms, long texts.
 
-python -m benchmarks.detection CORPUS [--cache FOLDER] [--half report] [--only FILE ...] [--buried N]
+python -m benchmarks.detection CORPUS [--cache FOLDER] [--detectors NAME ...] [--half report] [--buried N]
 
 The peers take about half an hour on two cores. With --cache, their predictions are made once and kept.
 """
@@ -36,6 +36,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--cache", type=Path, help="a folder for the peers' predictions")
     parser.add_argument("--half", choices=("tune", "report", "all"), default="report")
+    parser.add_argument("--detectors", nargs="+", choices=DETECTORS, default=DETECTORS)
     parser.add_argument("--only", nargs="+", metavar="FILE", help="only fill the cache, for these files")
     parser.add_argument("--buried", type=int, default=8, metavar="N", help="conversations to bury, from each file")
     options = parser.parse_args()
@@ -54,15 +55,16 @@ def main() -> None:
                 measure(peer, name)
         return
 
-    print("| |", " | ".join(DETECTORS), "|\n|---|" + "--:|" * len(DETECTORS))
+    detectors = options.detectors
+    print("| |", " | ".join(detectors), "|\n|---|" + "--:|" * len(detectors))
     for name in LABELLED:
-        row(f"Character F1, {name}", [measure(detector, name)["char_f1"] for detector in DETECTORS])
-    row("Mean error (1 - F1)", [1 - mean(measure(d, name)["char_f1"] for name in LABELLED) for d in DETECTORS])
-    row("Mean character recall", [mean(measure(d, name)["char_recall"] for name in LABELLED) for d in DETECTORS])
+        row(f"Character F1, {name}", [measure(detector, name)["char_f1"] for detector in detectors])
+    row("Mean error (1 - F1)", [1 - mean(measure(d, name)["char_f1"] for name in LABELLED) for d in detectors])
+    row("Mean character recall", [mean(measure(d, name)["char_recall"] for name in LABELLED) for d in detectors])
     for name in RECURRING:
-        row(f"Recurring identifiers, {name}", [measure(detector, name)["recurring"] for detector in DETECTORS])
+        row(f"Recurring identifiers, {name}", [measure(detector, name)["recurring"] for detector in detectors])
     for name in WITHOUT_PII:
-        row(f"Flagged, {name}", [measure(detector, name)["false_alarms"] for detector in DETECTORS])
+        row(f"Flagged, {name}", [measure(detector, name)["false_alarms"] for detector in detectors])
     if options.buried:
         burying(options.corpus, options.half, options.buried)
 

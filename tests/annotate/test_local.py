@@ -25,6 +25,7 @@ PERSONAL = {
     "echo": chat("a «person:bia» falou pro «person:caio» que eu saí", "Conversa com a «person:Bia».", language="pt"),
     "pasted chat": chat("[21:04] «person:Oisín»: where are you\n[21:05] «person:Femi»: on my way"),
     "kinship": chat("I'm «person:Ilka Brenn». Transfer 50 dollars to mom and to «person:Aunt Rosa»."),
+    "read from a record": chat("Who else can use it?", "Your account also lists «person:Mira Olsted»."),
     "life event": chat("My son «person:Ezra» was diagnosed on «date:12 June 2023»."),
     "itinerary": chat("I'm «person:Ilka Brenn». I want to fly on 24 May 2024, flight HAT251."),
     "home": chat("I am «person:Ilka Brenn» and I live in «address:Kirkwall»."),

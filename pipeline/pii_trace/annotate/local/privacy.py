@@ -28,7 +28,9 @@ def keep_private(pages: Sequence[Page], certain: Sequence[list[Hit]], guessed: S
         if page.turn.role == "assistant" and index and _asks_to_invent(pages[index - 1]):
             sure, guesses = [hit for hit in sure if hit.label not in INVENTED], []
         kept.append(sure + guesses)
-        for hit in [] if personal else sorted(sure if page.turn.role == "assistant" else kept[-1]):
+        if page.turn.role == "assistant":  # its guesses show nothing, unless it reads from the user's record
+            guesses = [hit for hit in guesses if mentions(page, "record", hit.start - SENTENCE, hit.end + PHRASE)]
+        for hit in [] if personal else sorted(sure + guesses):
             name = page.text[hit.start : hit.end]
             if _is_lone_name(page, hit) and (name in characters or _is_character(pages, page, hit)):
                 characters.add(name)

@@ -62,9 +62,7 @@ def vet(page: Page, previous: Page | None, proposals: Iterable[Hit], known: Sequ
     for proposal in _joined(page, proposals):
         for hit in _parts(page, previous, _whole_tokens(page.text, proposal), personal=bool(known)):
             # The rules know only the usual forms of an address. Capitals show that a longer one has sound edges.
-            widens = (
-                hit.label == "private_address" and page.cased[hit.start : hit.end] != page.text[hit.start : hit.end]
-            )
+            widens = hit.label == "private_address" and any(map(str.isupper, page.cased[hit.start : hit.end]))
             if widens or not any(taken[hit.start : hit.end]):
                 yield hit
 
@@ -73,13 +71,9 @@ def _joined(page: Page, proposals: Iterable[Hit]) -> list[Hit]:
     """The model marks an address line by line, and skips the town."""
     joined: list[Hit] = []
     for hit in proposals:
-        last = joined[-1] if joined else None
-        if (
-            last
-            and last.label == hit.label == "private_address"
-            and BETWEEN_LINES.fullmatch(page.cased, last.end, hit.start)
-        ):
-            joined[-1] = last._replace(end=hit.end)
+        both = bool(joined) and joined[-1].label == hit.label == "private_address"
+        if both and BETWEEN_LINES.fullmatch(page.cased, joined[-1].end, hit.start):
+            joined[-1] = joined[-1]._replace(end=hit.end)
         else:
             joined.append(hit)
     return joined
@@ -102,9 +96,8 @@ def _parts(page: Page, previous: Page | None, proposal: Hit, personal: bool) -> 
         hits.append(Hit(street.start(), max(street.end(), address_from(page, street.start())), "private_address"))
     if hits:
         return hits
-    if (_is_announced(page, previous, proposal) or (personal and _is_telling(page, proposal))) and _is_one_value(
-        page, proposal
-    ):
+    expected = _is_announced(page, previous, proposal) or (personal and _is_telling(page, proposal))
+    if expected and _is_one_value(page, proposal):
         return [proposal]
     names = names_within(page, proposal) if label in ("private_address", "account_number") else ()
     return [name for name in names if any(map(is_listed_name, page.text[name.start : name.end].split()))]
@@ -118,13 +111,10 @@ def _is_telling(page: Page, proposal: Hit) -> bool:
         login = page.language == "en" and value.isalpha() and value.islower() and not zipf(value, "en")
         return login or bool(INITIALS.fullmatch(value))
     unusual = any(word.isdigit() or not zipf(word.lower(), page.language) for word in shapes.WORD.findall(value))
-    plain = (
-        not UNSPACED_RUN.search(value)
-        and not value.isupper()
-        and not value.islower()
-        and not date_pattern(page.language).search(page.text, start, end)
-    )
-    return label == "private_address" and unusual and plain and not mentions(page, "public_code", start - 12, end)
+    if label != "private_address" or value.isupper() or value.islower() or UNSPACED_RUN.search(value):
+        return False
+    dated = date_pattern(page.language).search(page.text, start, end)
+    return unusual and not dated and not mentions(page, "public_code", start - 12, end)
 
 
 def _is_plain_code(code: str, marked_as: Label) -> bool:
