@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, pairwise, permutations
 from typing import NamedTuple
 
+from pii_trace.forms.aliases import joined_up, readings_in_brackets
 from pii_trace.forms.escapes import plain
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import GENDERS, genders_of
@@ -20,6 +21,7 @@ from pii_trace.records import Conversation, Label
 
 LAST_NAME_FIELD = re.compile(r"\W*(?:\w+>\s*<)?(?:last[ _-]?name|family[ _-]?name|surname)\W+", re.IGNORECASE)
 CELL_BORDER = re.compile(r'"?[,;\t]"?| ?\| ?')
+PHONE = re.compile(r"[+(]{0,2}(?:\d[ ().-]{0,2}){8,15}")
 MOST_IMPLIED = 20  # more would exhaust the listed names, by which `forms_agree` knows a first name from a last
 CANDIDATES = 50  # the most people with one name that a mention is compared with
 
@@ -40,15 +42,18 @@ def link(conversation: Conversation) -> Conversation:
     votes: dict[str, Counter[Label]] = defaultdict(Counter)
     for text, span in zip(texts, conversation.spans, strict=True):
         votes[fold_word(text)][span.label] += 1
+    labels = {text: votes[fold_word(text)].most_common(1)[0][0] for text in texts}
+    labels |= dict.fromkeys(_phones_under_other_labels(labels, language), "private_phone")
     by_label: dict[Label, list[str]] = defaultdict(list)
-    for text in dict.fromkeys(texts):
-        by_label[votes[fold_word(text)].most_common(1)[0][0]].append(text)
+    for text, label in labels.items():
+        by_label[label].append(text)
     hints = {text: span.entity_id for text, span in zip(texts, conversation.spans, strict=True) if span.entity_id}
     entities: dict[str, tuple[Label, str]] = {}
     for label, forms in by_label.items():
         order = {text: position for position, text in enumerate(forms)}
-        implied = _names_in_fields(conversation) if label == "private_person" else []
-        groups = _group(label, list(dict.fromkeys([*forms, *implied])), language, hints)
+        groups = (
+            _group_people(conversation, forms, hints) if label == "private_person" else _group(label, forms, language)
+        )
         groups = [[text for text in group if text in order] for group in groups]
         groups = sorted(filter(None, groups), key=lambda group: min(map(order.__getitem__, group)))
         kind = label.removeprefix("private_").split("_")[0]
@@ -66,16 +71,24 @@ def forms_agree(label: Label, texts: Sequence[str], language: str) -> bool:
     if len(forms) < 2:
         return True
     if label != "private_person":
-        return len(_group(label, forms, language, {})) == 1
-    names = [_name(form, language) for form in forms]
+        return len(_group(label, forms, language)) == 1
+    names = [_name(form, language, {}) for form in forms]
     # A record may give a first name and a last name, and never the two together.
     words = [word for form in forms[:CANDIDATES] if len(found := name_words(form, language)) == 1 for word in found]
     implied = (
-        _name(f"{first} {last}", language)
+        _name(f"{first} {last}", language, {})
         for first, last in permutations(words, 2)
         if _is_full_name(first, last, language)
     )
     return any(all(_is_part_of(name, fullest) for name in names) for fullest in chain(names, implied))
+
+
+def _phones_under_other_labels(labels: dict[str, Label], language: str) -> list[str]:
+    """The ids that are another spelling of a whole phone number, and so must get its value."""
+    phones = [text for text, label in labels.items() if label == "private_phone"]
+    ids = [text for text, label in labels.items() if label in ("account_number", "other_pii") and PHONE.fullmatch(text)]
+    groups = group_respelled("private_phone", [*phones, *ids], language) if phones and ids else []
+    return [text for group in groups if "private_phone" in map(labels.get, group) for text in group]
 
 
 def _names_in_fields(conversation: Conversation) -> list[str]:
@@ -96,9 +109,7 @@ def _is_full_name(first: str, last: str, language: str) -> bool:
     return is_given(first, language) and surname and not is_popular(last, language)
 
 
-def _group(label: Label, texts: list[str], language: str, hints: dict[str, str]) -> list[list[str]]:
-    if label == "private_person":
-        return _group_people(texts, language, hints)
+def _group(label: Label, texts: list[str], language: str) -> list[list[str]]:
     online: dict[str, list[str]] = defaultdict(list)
     others = []
     for text in texts:
@@ -109,13 +120,17 @@ def _group(label: Label, texts: list[str], language: str, hints: dict[str, str])
     return [*online.values(), *(group_respelled(label, others, language) if others else [])]
 
 
-def _group_people(texts: list[str], language: str, hints: dict[str, str]) -> list[list[str]]:
+def _group_people(conversation: Conversation, texts: list[str], hints: dict[str, str]) -> list[list[str]]:
     """The fullest names found the entities, and each shorter one joins the first that it is part of."""
-    names = {text: _name(text, language) for text in texts}
+    language, aliases = conversation.language or "und", readings_in_brackets(conversation)
+    whole = joined_up(texts, language)
+    names = {
+        text: _name(whole.get(text, text), language, aliases) for text in (*texts, *_names_in_fields(conversation))
+    }
     groups: dict[str, list[str]] = {}
     bearers: dict[str, list[str]] = defaultdict(list)
     joined: dict[str, str] = {}
-    for text in sorted(texts, key=lambda text: (-len(names[text].words), -len(names[text].initials))):
+    for text in sorted(names, key=lambda text: (-len(names[text].words), -len(names[text].initials))):
         name = names[text]
         clues = name.words or [frozenset(name.initials[:1] or [name.letters])]
         rarest = min(clues, key=lambda keys: sum(len(bearers[key]) for key in keys))
@@ -133,7 +148,7 @@ def _group_people(texts: list[str], language: str, hints: dict[str, str]) -> lis
     return list(groups.values())
 
 
-def _name(text: str, language: str) -> Name:
+def _name(text: str, language: str, aliases: dict[str, str]) -> Name:
     folded = fold_word(text)
     words = words_of(text, language)
     if any(map(str.isdigit, text)) or len(words) > 12:  # a handle is an identifier of its own
@@ -141,7 +156,7 @@ def _name(text: str, language: str) -> Name:
     named = name_words(text, language)
     genders = set(GENDERS).intersection(*(genders_of(word, language) for word in named))
     return Name(
-        [keys_in_name(word, text, language) for word in named],
+        [keys_in_name(word, text, language) | keys_of(aliases.get(fold_word(word), word), language) for word in named],
         [fold_word(word.text) for word in words if word.kind == "initial"],
         fold_word("".join(named)) or folded,
         genders or set(GENDERS),

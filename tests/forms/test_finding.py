@@ -115,3 +115,44 @@ def test_a_very_long_value_is_found():
 def test_no_form_reaches_across_turns():
     spans = find_forms([Value("Anna Berg", "private_person")], chat("Anna", "Berg").turns, "en")
     assert [(span.turn, span.start, span.end) for span in spans] == [(0, 0, 4), (1, 0, 4)]
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "text"),
+    [
+        ("en", "Senthilkumar Raman", "«Senthil Kumar», «R-A-M-A-N», «R A M A N»"),
+        ("en", "Xiaoming Wang", "«Xiao Ming», «Xiao-Ming»"),
+        ("en", "Kim Min-jun", "«Minjun», «Min Jun», 5 min later"),
+        ("en", "Tess Goodman", "a good man"),
+        ("en", "Rajesh K. Patel", "«rkpatel»"),
+        ("en", "José Núñez", "«JosÃ©», «Jos\\xe9», b'«N\\xc3\\xba\\xc3\\xb1ez»'"),
+        ("fr", "Hélène D'Aubigné", "«Aubigne»"),
+        ("es", "Carmen Olsted", "«Carmencita»"),
+        ("cs", "Tereza Havel", "«Terezin» pes, «Havla»"),
+        ("pl", "Jan Stępień", "«Stępnia»"),
+        ("ru", "Наталья Воробьёва", "«Наташ», «Наташеньке», «Наташин» стол, «Vorobyova»"),
+        ("ru", "Мария", "Машина и Марина"),
+        ("el", "Γεώργιος Μπακογιάννης", "«Γιώργο», «Bakogiannis»"),
+        ("ar", "أمل الزهراني", "ل«أمل»، لل«زهراني»"),
+        ("ar", "فاطمة عبدالله", "«عبد الله»، إن شاء الله"),
+        ("ja", "山田太郎", "«ヤマダ タロウ»、«やまだ»さん"),
+    ],
+)
+def test_names_written_another_way(language, name, text):
+    check(name, text, language)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Carol Young", "Young people are welcome. «Young» is out. «Young» called. See the «Young» account."),
+        ("Max Page", "Page 3 of 5. Max 5 items. MAX_SIZE, LoginPage, «Page»_cv.pdf"),
+        ("Grace Olsted", "It is in the Grace Period, «Grace»."),
+    ],
+)
+def test_ordinary_uses_of_a_name_stay(name, text):
+    check(name, text)
+
+
+def test_an_escape_before_an_address_is_no_part_of_it():
+    check("j.perez@post.test", '{"t": "hi\\n«j.perez@post.test»"}', kind="email")

@@ -279,3 +279,58 @@ def test_any_marks_on_any_text(source):
     turns, spans = fill(template, lambda slot: values[slot.mention])
     assert [turns[span.turn].text[span.start : span.end] for span in spans] == values
     assert_sound(conversation, values)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    ("language", "text", "pattern"),
+    [
+        ("en", "«person:Senthilkumar Raman», Senthil Kumar, Senthil", r"(\w+) \w+, \1, \1"),
+        ("en", "«person:Kim Min-jun», Mr Kim", r"(\w+) \w+, Mr \1"),
+        ("en", "«email:tobias.renner@post.test», Renner", r"(?i)\w+\.(\w+)@\S+, \1"),
+        ("en", "«url:https://x.com/ilka_b88», @ilka_b88", r"\S+/(\w+), @\1"),
+        ("en", "«url:https://s.test/?to=ib.renn%40post.test» «email:ib.renn@post.test»", r"\S+=(\S+)%40(\S+) \1@\2"),
+        ("en", "«phone:+44 7911 123456», «account:07911123456»", r"\+44 (\d+) (\d+), 0\1\2"),
+        ("ru", "«person:Дмитрий», Димка, Дим", r"(\w+), \1, \1"),
+        ("fi", "«person:Jussi», «person:Jussille»", r"(\w+), \1lle"),
+        ("bn", "«person:রোকেয়া বেগম», «person:বেগমের»", r"\S+ (\S+), \1ের"),
+    ],
+)
+def test_one_value_in_two_spellings(language, text, pattern, seed):
+    assert re.fullmatch(pattern, rewritten(text, language, seed))
+
+
+def test_a_name_that_was_spelled_out_still_is():
+    name, spelled = drawn("«person:Ilka Mazurek», that is M-A-Z-U-R-E-K")
+    assert spelled == "-".join(name.split()[1].upper())
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("ja", "«person:鳥居美咲»（トリイ ミサキ）"),
+        ("ko", "«person:박서준»(Park Seo-joon)"),
+        ("ar", "«person:خالد المنصوري» (Khalid Al Mansouri)"),
+    ],
+)
+def test_a_reading_in_brackets_follows_the_name(language, text):
+    name, reading = drawn(text, language=language)
+    assert script_of(name) != script_of(reading)
+    assert forms_agree("private_person", [name, reading], language)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "gender"),
+    [
+        ("en", "«person:Anna Berg», «person:Jon Berg», Mr Berg", "f"),
+        ("en", "«person:Rajesh Olsted»", "m"),
+        ("pl", "«person:Bożena Kruk-Sowa», z Bożeną Kruk-Sową", "f"),
+        ("pl", "«person:Marzena Kozieł»", "f"),
+    ],
+)
+def test_gender_holds_against_misleading_signs(language, text, gender):
+    assert {gender_of(drawn(text, language=language, seed=seed)[0].split()[0], language) for seed in SEEDS} == {gender}
+
+
+def test_persian_names_have_persian_letters():
+    assert not any(re.search("[يك]", *drawn("«person:زهرا کریمی»", language="fa", seed=seed)) for seed in range(20))

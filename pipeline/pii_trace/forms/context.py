@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection
 
-from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, listed
+from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, is_given, is_popular, listed
 from pii_trace.forms.scene import Scene
 from pii_trace.forms.scripts import UNSPACED, has_case, language_for, letter_script
 
 SENTENCE_END = re.compile(r"[.!?\n]")
+COMMON = 4.9  # "young", "page" and "power", but not "baker"
 MODAL_FREQUENCY = 5.9  # words as frequent as "will" and "may" are never taken for a name without a sign
 
 
@@ -38,13 +39,23 @@ def names_someone(scene: Scene, start: int, end: int, marked_as: Collection[str]
     if _is_month(scene, start, end, language):
         return False
     opens_sentence = bool(SENTENCE_END.search(gap_before)) or start == len(gap_before)
+    given = is_popular(shown, language)
+    if gap_after == " " and following[:1].isdigit() and scene.text[start:end] in listed(language, "numbered"):
+        return False
+    # Identifiers in code: "MAX_SIZE" and "LoginPage".
+    if (shown.isupper() and gap_after == "_" and given) or (not given and scene.text[start - 1 : start].isalpha()):
+        return False
     if not opens_sentence:
-        return not (led and language == "de")  # German nouns have capitals too
+        # German nouns have capitals too. "The Baker account" is somebody's, but "the Grace Period" is not.
+        return not (led and (language == "de" or (given and scene.language == "en" and previous in ("the", "your"))))
     if gap_after != " ":
         return True
     if scene.text[start:end] in listed(language, "modals"):
         ending = SENTENCE_END.search(scene.text, end, end + 300)
         return not followed and not (ending and ending[0] == "?")
+    if language == "en" and not given and not marked_as and zipf >= COMMON and scene.shown(end, end + 2).islower():
+        # A bare surname seldom opens a sentence, and then a verb follows: "Young is out", but "Young people".
+        return following in listed(language, "predicates") or following.endswith(("ed", "ly"))
     return not followed and (zipf < VERY_FREQUENT or shown in marked_as)
 
 
@@ -62,7 +73,10 @@ def _names_without_case(scene: Scene, start: int, end: int, language: str, alone
         return True
     if end - start == 1:
         return alone and scene.is_edge(end) and scene.after(end)[0] != " "
-    return alone and frequency(scene.shown(start, end), language) < MODAL_FREQUENCY + 0.4
+    # Nothing but its meaning tells "أمل" the given name from "hope", and a leak is the greater risk.
+    shown = scene.shown(start, end)
+    limit = MODAL_FREQUENCY + 0.4 if alone else VERY_FREQUENT if is_given(shown, language) else 0
+    return frequency(shown, language) < limit
 
 
 def _is_cued(scene: Scene, start: int, language: str, kinds: tuple[str, ...]) -> bool:

@@ -10,15 +10,21 @@ from urllib.parse import quote, unquote
 
 HEX = "[0-9a-fA-F]"
 TAIL = f"%(?:25)?[89abAB]{HEX}"
+BYTE = r"\\{1,2}x"
+NEXT_BYTE = f"{BYTE}[89abAB]{HEX}"
 # One character each. Payloads nested in payloads are escaped twice, hence "%25", "\\\\" and "&amp;".
 ESCAPE = re.compile(
     rf"%(?:25)?(?:[2-7]{HEX}|0[9aAdD]|[cdCD]{HEX}{TAIL}|[eE]{HEX}(?:{TAIL}){{2}}|[fF][0-4](?:{TAIL}){{3}})"
     rf"|\\{{1,4}}(?:u[dD][89abAB]{HEX}{{2}}\\{{1,4}}u[dD][c-fC-F]{HEX}{{2}}|u{HEX}{{4}}|[nrt\"'/_.@*+()#-])"
+    rf"|{BYTE}(?:[cdCD]{HEX}{NEXT_BYTE}|[eE]{HEX}(?:{NEXT_BYTE}){{2}}|[c-fC-F]{HEX})"
+    r"|[ÃÄÅ][\xa1-\xbf]"  # UTF-8 that was read as Latin-1
     rf"|&(?:amp;)?(?:#[0-9]{{1,7}}|#[xX]{HEX}{{1,6}}|[A-Za-z]{{2,8}});"
 )
 FULL_WIDTH = re.compile(r"[！-～\s]+")
+HALF_WIDTH_KANA = re.compile("[ｦ-ﾟ]+")
 TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 SPELLING = re.compile(f"{ESCAPE.pattern}|.", re.DOTALL)
+LETTER_BY_LETTER = re.compile(r"[A-Za-z]([ -])[A-Za-z](?:\1[A-Za-z]){2,30}")  # as on the phone: "B-E-R-G"
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
@@ -29,6 +35,11 @@ def decode_escape(escape: str) -> str | None:
         decoded = unquote(unquote(escape))
     elif escape[0] == "&":
         decoded = html.unescape(html.unescape(escape))
+    elif escape[0] != "\\":
+        decoded = escape.encode("latin-1").decode()
+    elif "x" in escape:
+        data = bytes.fromhex(escape.replace("\\", "").replace("x", ""))
+        decoded = data.decode("utf-8" if len(data) > 1 else "latin-1", "replace")
     elif "u" in escape:
         decoded = bytes.fromhex(escape.replace("\\", "").replace("u", "")).decode("utf-16-be", "replace")
     else:
@@ -42,12 +53,17 @@ def unescape(text: str) -> str:
 
 def plain(text: str) -> str:
     """A value as it reads: without escapes or invisible characters, and with its accents composed."""
-    text = unescape(text)
-    return text if text.isascii() else unicodedata.normalize("NFC", INVISIBLE.sub("", text))
+    text = text[::2] if LETTER_BY_LETTER.fullmatch(text) else unescape(text)
+    if text.isascii():
+        return text
+    text = HALF_WIDTH_KANA.sub(lambda kana: unicodedata.normalize("NFKC", kana[0]), text)
+    return unicodedata.normalize("NFC", INVISIBLE.sub("", text))
 
 
 def escaped_like(source: str, text: str) -> str:
-    """`text` with the escapes that `source` uses, or in its full-width letters."""
+    """`text` with the escapes that `source` uses, in its full-width letters, or spelled out as it is."""
+    if spelled := LETTER_BY_LETTER.fullmatch(source):
+        return spelled[1].join(filter(str.isalnum, text))
     if FULL_WIDTH.fullmatch(source):
         return text.translate(TO_FULL_WIDTH)
     if not ESCAPE.search(source):
@@ -80,6 +96,11 @@ def _escape(character: str, model: str) -> str:
         if "#" not in model and ord(character) in codepoint2name:
             return f"{opening}{codepoint2name[ord(character)]};"
         return f"{opening}#x{ord(character):X};" if "#x" in model.lower() else f"{opening}#{ord(character)};"
+    if model[0] != "\\":
+        return character.encode(errors="replace").decode("latin-1") if "¡" <= character <= "ÿ" else character
+    if "x" in model:
+        data = character.encode("utf-8" if model.count("x") > 1 or character > "ÿ" else "latin-1", "replace")
+        return "".join(f"{model[: model.index('x')]}x{byte:02x}" for byte in data)
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2)
     opening = model[: model.index("u") + 1]
     return "".join(opening + unit for unit in (units if model == model.lower() else units.upper()).split())

@@ -57,12 +57,11 @@ def find_forms(values: Iterable[Value], turns: Sequence[Turn], language: str) ->
     if not distinct:
         return []
     text = TURN_BREAK.join(turn.text for turn in turns)
-    scenes = [Scene.of(text, language)]
-    if PATH_LIKE.search(text):  # in "C:\Users\nina" the backslash escapes nothing
-        scenes.append(Scene.of(text, language, escapes=False))
-    found = [
-        (*scene.folded.source(start, end), label) for scene in scenes for start, end, label in _find(distinct, scene)
-    ]
+    found = _find_in_source(distinct, Scene.of(text, language))
+    if PATH_LIKE.search(text):  # in "C:\Users\nina" the backslash escapes nothing, but in "hi\nann@post.test" it does
+        escaped = {(start - 1, end) for start, end, _ in found if PATH_LIKE.match(text, max(0, start - 2), start)}
+        literal = _find_in_source(distinct, Scene.of(text, language, escapes=False))
+        found += [form for form in literal if form[:2] not in escaped]
     starts = [0, *accumulate(len(turn.text) + len(TURN_BREAK) for turn in turns)]
     spans, reach = [], 0
     for start, end, label in sorted(found, key=lambda form: (form[0], -form[1])):
@@ -81,6 +80,10 @@ def person_around(scene: Scene, start: int, end: int) -> Found:
     if url := url_around(scene, start, end):
         return *url, "private_url"
     return *handle_around(scene, start, end), "private_person"
+
+
+def _find_in_source(values: tuple[Value, ...], scene: Scene) -> list[Found]:
+    return [(*scene.folded.source(start, end), label) for start, end, label in _find(values, scene)]
 
 
 def _find(values: tuple[Value, ...], scene: Scene) -> Iterator[Found]:

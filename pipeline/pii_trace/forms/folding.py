@@ -97,7 +97,7 @@ def _fold_uneven(text: str, even: str, uneven: re.Pattern[str]) -> Folded:
     cursor = length = 0
     for match in uneven.finditer(text):
         start, end = match.span()
-        plain = decode_escape(match[0]) if match[0][0] in "%\\&" else unicodedata.normalize("NFKC", match[0])
+        plain = decode_escape(match[0]) if match[0][0] in "%\\&ÃÄÅ" else unicodedata.normalize("NFKC", match[0])
         if plain is None:
             continue
         folded = fold_word(plain if end - start > 1 else match[0])

@@ -80,6 +80,8 @@ def read_name(
 
     `before` is the folded word before the name, and `lemmas` are folded nominatives seen elsewhere.
     """
+    if not any(readings(word, language) for word in words):
+        return [None] * len(words)
     options: list[dict[tuple[Gender, str], tuple[float, Reading]]] = []
     for position, word in enumerate(words):
         usual = "surname" if position == len(words) - 1 else "given"
@@ -99,6 +101,7 @@ def read_name(
     return [option[best][1] if best in option else None for option in options]
 
 
+@lru_cache(maxsize=50_000)
 def lemmas_of(word: str, language: str) -> list[Reading]:
     """The readings worth following: those of known names if there are any, and else all."""
     every = readings(word, language)
@@ -131,6 +134,7 @@ def feminine(surname: str, language: str) -> str:
     return next((surname.removesuffix(male) + female for male, female in pairs if surname.endswith(male)), surname)
 
 
+@lru_cache(maxsize=50_000)
 def masculines(surname: str, language: str) -> list[str]:
     """The men's surnames that a woman's may come from: the known ones if any, and else all."""
     pairs = _gendered_endings(language)
@@ -142,11 +146,18 @@ def masculines(surname: str, language: str) -> list[str]:
 def _forms(lemma: str, gender: Gender, role: Role, case: str, language: str) -> list[str]:
     if case not in CASES.get(language, ()):
         return [lemma]
+    stem, endings = _paradigm(lemma, gender, role, language)
+    return [stem + ending for ending in endings[CASES[language].index(case)].split("/")]
+
+
+@lru_cache(maxsize=1000)
+def _paradigm(lemma: str, gender: Gender, role: Role, language: str) -> tuple[str, list[str]]:
     rows = _rows(language, gender, "surname" if role == "surname" else "given")
     cut = next(cut for cut in range(len(lemma) + 1) if lemma[cut:] in rows)
-    return [lemma[:cut] + ending for ending in rows[lemma[cut:]][CASES[language].index(case)].split("/")]
+    return lemma[:cut], rows[lemma[cut:]]
 
 
+@lru_cache(maxsize=1000)
 def _weight(lemma: str, gender: Gender, role: Role, language: str) -> float:
     if _is_known(lemma, gender, role, language) or _patronymic(lemma, gender, role, language):
         return KNOWN
@@ -154,7 +165,12 @@ def _weight(lemma: str, gender: Gender, role: Role, language: str) -> float:
     if role == "surname" and other != lemma and (language, gender) != ("cs", "m"):  # any Czech name takes "ová"
         return 2 - lemma.endswith("ой") / 2  # it ends as surnames do, though seldom in "ой"
     if gender == "f":
-        return 0.3 if lemma.endswith(("a", "а", "я", "α", "η")) else -1
+        unchanged = (
+            0.3 if role == "surname" and language in ("pl", "uk") else -1
+        )  # "Anna Kruk" is as usual as "Jan Kruk"
+        return 0.6 if lemma.endswith(("a", "а", "я", "α", "η")) else unchanged
+    if role == "given" and lemma.endswith("a"):
+        return -1
     return 0 if lemma.endswith(("a", "а", "я", "е", "у", "ю", "ы", "ом", "u", "e", "em", "owi")) else 1
 
 

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -34,7 +35,8 @@ class Names:
     surnames: frozenset[str]
     popular_surnames: frozenset[str]
     latin: dict[str, str]
-    nicknames: list[list[str]]  # each list starts with the formal name, and all are in lower case
+    kana: dict[str, str]
+    nicknames: dict[str, list[list[str]]]  # the groups that a name is in: lower case, and the formal name first
 
 
 @cache
@@ -93,7 +95,8 @@ def is_popular(word: str, language: str) -> bool:
 
 def gender_of(word: str, language: str) -> Gender | None:
     folded = fold_word(word)
-    return next((known.given[folded] for known in _sources(word, language) if folded in known.given), None)
+    genders = (known.given[folded] for known in _sources(word, language) if folded in known.given)
+    return next(genders, _romanised_genders().get(folded))
 
 
 @cache
@@ -117,7 +120,7 @@ def names(language: str) -> Names:
         gender = given.get(formal)
         given |= {name: gender if given.get(name, gender) == gender else None for name in informal}
     surnames = [*faker_names(language, "last_names", everywhere=True), *own.get("surnames", "").split()]
-    pairs = (entry.split("=") for entries in own.values() for entry in entries.split() if "=" in entry)
+    spelled = [entry.split("=") for entries in own.values() for entry in entries.split() if "=" in entry]
     return Names(
         given,
         frozenset(
@@ -127,8 +130,9 @@ def names(language: str) -> Names:
         ),
         frozenset(_folded(*surnames, *own.get("known", "").split())),
         frozenset(_folded(*faker_names(language, "last_names"), *own.get("surnames", "").split())),
-        {fold_word(native): latin for native, latin in pairs},
-        nicknames,
+        {fold_word(native): latin for native, latin, *_ in spelled},
+        {native: kana[0] for native, _, *kana in spelled if kana},
+        {name: [group for group in nicknames if name in group] for name in chain(*nicknames)},
     )
 
 
@@ -141,6 +145,13 @@ def faker_names(language: str, attribute: str, everywhere: bool = False) -> list
     # Only a locale's own lists: inherited ones are Faker's English fallback.
     lists = [vars(provider).get(attribute) for provider in providers]
     return [name for found in lists if isinstance(found, tuple | list | dict) for name in found]
+
+
+@cache
+def _romanised_genders() -> dict[str, Gender]:
+    kinds: dict[str, Gender] = {"male": "m", "female": "f"}
+    lists = ((own.get(kind, "").lower(), gender) for own in table("names").values() for kind, gender in kinds.items())
+    return {entry.split("=")[1]: gender for entries, gender in lists for entry in entries.split() if "=" in entry}
 
 
 def _sources(word: str, language: str) -> Iterator[Names]:

@@ -13,7 +13,8 @@ from pii_trace.forms.scripts import has_case, language_for, script_of
 
 EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 LETTERS = rf"[[\p{{L}}\p{{M}}]--[{EAST_ASIAN}]]+"
-WORD = regex.compile(rf"[{EAST_ASIAN}]+|{LETTERS}(?:['’]'?{LETTERS})*", regex.V1)
+SYLLABLES = r"\b[A-Z][a-z]{1,4}-[a-z]{2,5}\b"  # "Min-jun" is one word
+WORD = regex.compile(rf"[{EAST_ASIAN}]+|{SYLLABLES}|{LETTERS}(?:['’]'?{LETTERS})*", regex.V1)
 # A possessive or a case ending after an apostrophe, as against "O'Brien" and "Мар'яна".
 CLITIC = regex.compile(r"(?<=\p{Latin}{3})['’](?:\p{Ll}{1,4}|S)$|['’]s$")
 LETTER_RUN = regex.compile(
@@ -44,7 +45,7 @@ def words_of(text: str, language: str) -> tuple[Word, ...]:
             words.append(Word(start, run, "initial"))
         elif _is_title(run, home, position, len(runs)):
             words.append(Word(start, run, "title"))
-        elif position < len(runs) - 1 and _is_particle(run, home, inside=position > 0):
+        elif position < len(runs) - 1 and _is_particle(run, home, position > 0 or text[start + len(run)] == "-"):
             words.append(Word(start, run, "particle"))
         else:
             words += _split_run(start, run, home, alone=len(runs) == 1)
@@ -53,6 +54,7 @@ def words_of(text: str, language: str) -> tuple[Word, ...]:
     return tuple(words)
 
 
+@lru_cache(maxsize=50_000)
 def name_words(text: str, language: str) -> list[str]:
     return [word.text for word in words_of(text, language) if word.kind == "name"]
 
@@ -70,6 +72,7 @@ def is_handle(text: str) -> bool:
     return bool(HANDLE.search(text)) and " " not in text
 
 
+@lru_cache(maxsize=50_000)
 def name_inside(identifier: str, language: str, personal: bool = False) -> list[str]:
     """The words of a name within a handle or an id: "mia_li_3668" holds one, and "gift_card_12" does not.
 
@@ -137,6 +140,11 @@ def _split_run(start: int, run: str, language: str, alone: bool) -> Iterator[Wor
         if title and len(run) > len(title) + 1:
             yield from (Word(start, title, "title"), Word(start + len(title), run[len(title) :], "name"))
             return
+    if (
+        language == "bn" and run.endswith(("ের", "কে")) and len(run) > 4 and not is_given(run, language)
+    ):  # a case ending
+        yield from (Word(start, run[:-2], "name"), Word(start + len(run) - 2, run[-2:], "title"))
+        return
     if language not in ("zh", "ja", "ko"):
         yield Word(start, run, "name")
         return

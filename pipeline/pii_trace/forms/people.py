@@ -15,7 +15,9 @@ from pii_trace.forms.scripts import has_case
 
 JOINT = regex.compile(r"[ ._+·・=-]?| \p{Lu}\.? ")
 INITIALS_BEFORE = regex.compile(r"(?r)(?<![\p{L}\p{N}.'])(?:\p{L}\.[ -]?){0,2}\p{L}(?:\. ?|[ _])\Z")
-INITIALS_AFTER = regex.compile(r"(?:, (?!\p{L}\.? \p{L}{2})|[ ._])\p{L}(?:\. ?\p{L}(?=\.))?(?![\p{L}\p{N}'])")
+INITIALS_AFTER = regex.compile(
+    r"(?:, (?!\p{L}\.? \p{L}{2})|[ ._])\p{L}(?:\. ?\p{L}(?=\.))?(?![\p{L}\p{N}']|[ -]\p{L}[ -]\p{L}\b)"
+)
 LONG_RUN = regex.compile(r"\p{L}{40}")
 ONE_LETTER_WORD = 6.3  # the frequency of "a", "I" and "в"
 
@@ -69,7 +71,7 @@ def _glued(scene: Scene, start: int, end: int, part: Part) -> Hit | None:
     whole = scene.shown(first, last)
     if whole.istitle() or frequency(whole, scene.language) or scene.in_blob(first, last):
         return None
-    if _opens_email(scene, start, end) or scene.text[first - 1 : first] == "@":
+    if _opens_email(scene, start, end) or scene.text[first - 1 : first] in ("@", "#"):
         return Hit(first, last, Part(), True)
     technical = not {scene.text[first - 1 : first], scene.text[last : last + 1]}.isdisjoint("/\\_0123456789")
     rare = not frequency(scene.text[start:end], scene.language) and scene.language not in CASES

@@ -26,6 +26,8 @@ LANGUAGES = {
 }
 NOT_LATIN = frozenset(language for languages in LANGUAGES.values() for language in languages)
 UNSPACED = frozenset({"CJK", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"})
+KANA = ("HIRAGANA", "KATAKANA")
+TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 VIETNAMESE = re.compile("[ơưẠ-ỹ]", re.IGNORECASE)
 ALIASES = {"IDEOGRAPHIC": "CJK", "KATAKANA-HIRAGANA": "KATAKANA", "COMBINING": "LATIN", "MODIFIER": "LATIN"}
 

@@ -4,14 +4,15 @@ Names are replaced word by word. So relatives still share a surname, and a name 
 """
 
 import random
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import Role, decline, feminine, masculines, read_name
 from pii_trace.forms.lexicon import Gender, is_given, is_surname, names
 from pii_trace.forms.names import Word, is_handle, name_words, words_of
-from pii_trace.forms.scripts import NOT_LATIN, cased_like, has_case, language_for, script_of
+from pii_trace.forms.scripts import KANA, NOT_LATIN, TO_KATAKANA, cased_like, has_case, language_for, script_of
 from pii_trace.forms.spellings import keys_in_name, keys_of, romanise, same_word, skeleton
 from pii_trace.values.kinds import same_shape
 from pii_trace.values.pools import candidates, locale_of, sound
@@ -38,9 +39,16 @@ class Person:
 
 
 class Cast:
-    def __init__(self, language: str, rng: random.Random, private: Iterable[str], written: Collection[str]) -> None:
+    def __init__(
+        self,
+        language: str,
+        rng: random.Random,
+        private: Iterable[str],
+        written: Collection[str],
+        aliases: dict[str, str],
+    ) -> None:
         """No name will hold one of the `private` words, or be one of the folded words `written` in the conversation."""
-        self.language, self.rng, self.written = language, rng, written
+        self.language, self.rng, self.written, self.aliases = language, rng, written, aliases
         self.people: list[Person] = []
         self.lexemes: dict[str, Lexeme] = {}
         self.by_consonants: dict[str, Lexeme] = {}
@@ -49,12 +57,13 @@ class Cast:
         self.taken: set[str] = set()
 
     def keys(self, word: str) -> frozenset[str]:
-        return keys_of(word, self.language)
+        keys, alias = keys_of(word, self.language), self.aliases.get(fold_word(word))
+        return keys | keys_of(alias, self.language) if alias else keys
 
     def known(self, word: str) -> Lexeme | None:
-        keys = self.keys(word)
         if fold_word(word) in self.lexemes:
             return self.lexemes[fold_word(word)]
+        keys = self.keys(word)
         for key in sorted(keys):
             if key in self.lexemes and same_word(keys, self.keys(self.lexemes[key].word)):
                 return self.lexemes[key]
@@ -80,9 +89,7 @@ class Cast:
         return words
 
     def person(self, mentions: Sequence[Mention]) -> Person:
-        mentions = sorted(
-            mentions, key=lambda mention: (-len(name_words(mention.text, self.language)), -len(mention.text))
-        )
+        mentions = sorted(mentions, key=lambda mention: self._fullness(mention.text), reverse=True)
         person = Person(gender_from(mentions, self.language) or self.rng.choice(("m", "f")))
         for text, before, _ in mentions:
             words = [word.text for word in self.words(text) if word.kind == "name"]
@@ -138,6 +145,8 @@ class Cast:
             word = decline(word, person.gender, role, case, home).capitalize()
         if script_of(like) == "LATIN" and (bare or script_of(word) != "LATIN"):
             word = romanise(word, home) or word
+        elif script_of(like) in KANA and script_of(word) == "CJK":
+            word = names("ja").kana.get(word, word).translate(TO_KATAKANA if script_of(like) == "KATAKANA" else {})
         return cased_like(like, word)
 
     def initial(self, letter: str, person: Person, written: Collection[Lexeme] = ()) -> str:
@@ -157,10 +166,15 @@ class Cast:
 
     def is_free(self, word: str) -> bool:
         """Whether a word is nobody's name yet, and holds no private one."""
-        keys = self.keys(word)
-        if fold_word(word) in self.taken or not self.private.isdisjoint(keys):
+        if fold_word(word) in self.taken:
             return False
-        return self.private.isdisjoint(piece for key in keys for piece in _pieces(key))
+        keys = self.keys(word)
+        return self.private.isdisjoint(keys) and all(self.private.isdisjoint(_pieces(key)) for key in keys)
+
+    def _fullness(self, text: str) -> tuple[int, bool, bool, int]:
+        """A name in its own script tells more of roles and gender than a transcription does."""
+        script = script_of(text)
+        return len(name_words(text, self.language)), script != "LATIN", script == "CJK", len(text)
 
     def _locale(self, word: str, name: str) -> str:
         if script_of(word) == "LATIN" and self.language in NOT_LATIN:
@@ -177,10 +191,12 @@ class Cast:
 
     def _drawn(self, lexeme: Lexeme, role: Role, gender: Gender) -> str:
         slot = (role, "m" if role == "surname" else gender)
+        if slot in lexeme.drawn:
+            return lexeme.drawn[slot]
         known = is_given(lexeme.word, self.language) or is_surname(lexeme.word, self.language)
-        if slot not in lexeme.drawn and len(lexeme.word) == 2 and lexeme.word.isupper() and not known:  # initials
+        if len(lexeme.word) == 2 and lexeme.word.isupper() and not known:  # initials
             lexeme.drawn[slot] = same_shape(lexeme.word, self.rng).capitalize()
-        if slot not in lexeme.drawn:
+        else:
             reading = read_name([lexeme.word], self.language, gender)[0]
             model = reading.lemma if reading else lexeme.word
             if (role, gender) == ("surname", "f"):
@@ -204,6 +220,7 @@ class Cast:
         return script != script_of(model) or sound(name, self.language) == sound(model, self.language)
 
 
-def _pieces(word: str) -> Iterator[str]:
+@lru_cache(maxsize=5000)
+def _pieces(word: str) -> list[str]:
     shortest, length = 3 if has_case(word) else 2, min(len(word), 30)
-    return (word[start:end] for start in range(length) for end in range(start + shortest, length + 1))
+    return [word[start:end] for start in range(length) for end in range(start + shortest, length + 1)]

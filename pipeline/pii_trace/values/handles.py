@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed
+from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed, table
 from pii_trace.forms.names import LETTER_RUN, name_inside, name_words, unglue
 from pii_trace.forms.online import online
 from pii_trace.forms.scripts import cased_like, script_of
@@ -56,8 +56,8 @@ class Handles:
     def rewrite(self, text: str, personal: bool = True) -> str:
         """With `personal`, uncommon words are taken for names; otherwise for words or codes."""
         self.meet_strangers(text, personal)
-        if text.istitle() and text.endswith("s") and self.cast.known(text[:-1]):  # a genitive, and not an initial
-            return self.rewrite(text[:-1]) + "s"
+        if ending := self._case_ending(text):
+            return self.rewrite(text.removesuffix(ending)) + ending
         lexemes = self._lexemes(text)[:8]
         bearers = [person for lexeme in lexemes for person in lexeme.bearers[:20]]
         person = max(bearers, key=lambda person: sum(lexeme in person.roles for lexeme in lexemes), default=None)
@@ -94,6 +94,14 @@ class Handles:
                     lexeme.drawn.clear()
                     for person in lexeme.bearers[:20]:
                         person.initials.clear()
+
+    def _case_ending(self, text: str) -> str:
+        """The "s" of "Tuvas", which is no initial, or in a language without word lists any ending: "Jussi|lle"."""
+        if not text.istitle() or not text.isalpha() or self.cast.known(text):
+            return ""
+        endings = ["s"] if self.language in table("words") else [text[-length:] for length in range(1, 5)]
+        fitting = (ending for ending in endings if text.endswith(ending) and not self.cast.known(ending))
+        return next((ending for ending in fitting if self.cast.known(text.removesuffix(ending))), "")
 
     def _lexemes(self, text: str) -> list[Lexeme]:
         return [lexeme for run in LETTER_RUN.findall(text) for _, lexeme in self._segments(run) if lexeme]

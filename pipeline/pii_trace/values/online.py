@@ -12,7 +12,8 @@ from pii_trace.values.kinds import Draw, draw_kind
 
 # Query keys, file extensions and API versions tell of the site, and not of the person.
 URL_PIECE = regex.compile(
-    r"(?P<kept>(?<=[?&])[a-z_]{1,20}(?==)|\.(?:html?|php|aspx?|pdf|docx?|xlsx?|csv|json|xml|txt|md|jsp|png|jpe?g|zip|git)\b|\bv\d\b)"
+    r"(?P<local>[\w.+-]{1,64}+)@(?P<domain>[\w-]++(?:\.[\w-]++)++)"
+    r"|(?P<kept>(?<=[?&])[a-z_]{1,20}(?==)|\.(?:html?|php|aspx?|pdf|docx?|xlsx?|csv|json|xml|txt|md|jsp|png|jpe?g|zip|git)\b|\bv\d\b)"
     r"|[\p{L}\p{M}\p{N}]++(?:[_ -][\p{L}\p{M}\p{N}]++)*+"
 )
 SPOKEN_DOT = regex.compile(r"( dot |[\[(]dot[\])])", regex.IGNORECASE)
@@ -55,6 +56,8 @@ class Addresses:
             self.domains.pop(domain_of(text), None)
 
     def _url_piece(self, match: regex.Match[str]) -> str:
+        if match["local"]:
+            return self.email(Email(match["local"], "@", match["domain"]))
         piece, named = match[0], self.handles.holds_name(match[0])
         if match["kept"] and not named:
             return piece

@@ -10,13 +10,12 @@ from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import CASES, Role
 from pii_trace.forms.lexicon import Gender, faker_names, is_ordinary, is_popular, listed, names, table
 from pii_trace.forms.names import name_words
-from pii_trace.forms.scripts import has_case, language_for, script_of
+from pii_trace.forms.scripts import TO_KATAKANA, has_case, language_for, script_of
 from pii_trace.values.kinds import same_shape
 
 TRIES = 30
 MOST_POPULAR = 400  # Faker's long lists of surnames start with the common ones
 MISSPELLED = re.compile("Mc[a-z]|O(?:brien|conn|donn|ne)")  # in Faker's lists
-TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 TO_HIRAGANA = {katakana: hiragana for hiragana, katakana in TO_KATAKANA.items()}
 
 
@@ -48,9 +47,10 @@ def candidates(word: str, locale: str, role: Role, gender: Gender, rng: random.R
     """
     pool = _pool(locale, role, gender)
     if pool and (script_of(pool[0]) == script_of(word) or script_of(word) in ("LATIN", "HIRAGANA", "KATAKANA")):
+        # Most callers take one of the first few, so those are drawn one at a time.
+        yield from ((rng.choice(pool), True) for _ in range(5))
         sample = rng.sample(pool, min(len(pool), 2 * TRIES))
-        yield from ((name, True) for name in sample)
-        yield from ((name, False) for name in sample)
+        yield from ((name, choosy) for choosy in (True, False) for name in sample)
         for _ in range(TRIES):
             head, tail = rng.choice(pool), rng.choice(pool)
             yield head[: (len(head) + 1) // 2] + tail[len(tail) // 2 :].lower(), False
@@ -99,6 +99,8 @@ def _pool(locale: str, role: Role, gender: Gender) -> list[str]:
         pool = [name for name in pool[:MOST_POPULAR] if not MISSPELLED.match(name)]
     else:
         pool = [name for name in faker_names(locale, f"first_names_{kind}") if names(locale).given[fold_word(name)]]
+    if locale == "fa":  # Faker spells them with Arabic letters
+        pool = [name.replace("ي", "ی").replace("ك", "ک") for name in pool]
     language = locale.partition("-")[0]
     reserved = listed(language, "male", "female", "titles", "particles")
     return [

@@ -44,8 +44,8 @@ def _signs_of_gender(mentions: Sequence[Mention], language: str) -> Iterator[set
     for mention in mentions:
         yield from (_listed_genders([word], home, "he", "she") for word in (mention.before, *mention.after))
     yield {reading.gender for reading in readings}
-    endings = [fold_word(word)[-length:] for word in given[:1] for length in range(1, 5)]
-    yield _listed_genders(endings, home, "male_endings", "female_endings")
+    for ending in (fold_word(word)[-length:] for word in given[:1] for length in (4, 3, 2, 1)):
+        yield _listed_genders([ending], home, "male_endings", "female_endings")
 
 
 def _listed_genders(words: Sequence[str], language: str, *kinds: str) -> set[Gender]:
@@ -92,15 +92,16 @@ def _lone_role(word: str, text: str, before: str, language: str) -> Role:
         return "surname"
     # Chats mostly use given names. Japanese does not, and nor is a Russian name that ends in a consonant likely one.
     lemma = reading.lemma if (reading := read_name([word], language)[0]) else word
-    formal_use = (
+    titled = before in listed(home, "male", "female") - listed("en", "male", "female")  # "pan Zając", but "pan Marek"
+    formal_use = titled or (
         script_of(word) in ("CJK", "KATAKANA") if home == "ja" else home in ("ru", "uk") and lemma[-1] not in "ая"
     )
-    return "surname" if formal_use and not given else "given"
+    return "surname" if formal_use and not given and not is_given(lemma, language) else "given"
 
 
 def _only_looks_patronymic(reading: Reading, language: str) -> bool:
     """Many surnames end in "вич" too, but they are not made from a given name."""
-    if reading.role != "middle":
+    if reading.role != "middle" or reading.gender == "f":
         return False
     stem = fold_word(reading.lemma[:-4].rstrip("ь"))
     given = names(language_for(reading.lemma, language)).given
@@ -109,7 +110,7 @@ def _only_looks_patronymic(reading: Reading, language: str) -> bool:
 
 def _ordered_roles(words: list[str], comma: bool, locale: str, language: str) -> list[Role]:
     first, last = ((is_given(word, language), is_surname(word, language)) for word in (words[0], words[-1]))
-    turned = first == (False, True) and last == (True, False)
+    turned = (first == (False, True) and last == (True, False)) or "-" in words[-1]  # "Kim Min-jun"
     between: Role = "middle" if locale in ("vi", "ru", "uk") else "given"
     if comma or turned or (locale.partition("-")[0] in SURNAME_FIRST and not locale.endswith("foreign")):
         inner: list[Role] = ["middle" if locale == "vi" else "given"]
