@@ -11,7 +11,7 @@ from pii_trace.config import Config
 from pii_trace.errors import UsageError
 from tests.llm.stand_in import StandIn
 
-CONFIGS = sorted((Path(__file__).parents[2] / "configs").glob("*.toml"))
+CONFIGS = [Path(__file__).parents[2] / "configs" / f"{name}.toml" for name in ("hosted", "ollama", "vllm")]
 
 
 @pytest.fixture
