@@ -24,7 +24,8 @@ FULL_WIDTH = re.compile(r"[！-～\s]+")
 HALF_WIDTH_KANA = re.compile("[ｦ-ﾟ]+")
 TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 SPELLING = re.compile(f"{ESCAPE.pattern}|.", re.DOTALL)
-LETTER_BY_LETTER = re.compile(r"[A-Za-z]([ -])[A-Za-z](?:\1[A-Za-z]){2,30}")  # as on the phone: "B-E-R-G"
+LETTER = "[A-Za-zÀ-ÖØ-öø-ɏΆ-ӿ]"
+LETTER_BY_LETTER = re.compile(rf"{LETTER}([ -]){LETTER}(?:\1{LETTER}){{2,30}}")  # as on the phone: "B-E-R-G"
 CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 

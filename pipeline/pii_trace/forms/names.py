@@ -154,7 +154,8 @@ def _split_run(start: int, run: str, language: str, alone: bool) -> Iterator[Wor
         (end for end in endings if len(end) > 1 or end in "様氏殿씨님总" or len(run) > 3), key=len, default=""
     )
     if language == "ko" and not honorific:  # a particle that was marked with the name
-        length = 2 if run[:2] in names("ko").given else 3
+        known = names("ko")
+        length = 2 if run[:2] in known.given and not (run[0] in known.surnames and run[1:3] in known.given) else 3
         honorific = run[length:] if run[length:].startswith(tuple(listed("ko", "suffixes"))) else ""
     name = run.removesuffix(honorific)
     cut = _surname_length(name, language) if alone or len(name) > 2 + (language != "ko") else 0

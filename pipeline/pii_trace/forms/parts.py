@@ -14,6 +14,7 @@ from pii_trace.forms.spellings import romanise, spellings
 
 MOST_WORDS = 8  # a longer mark is no name, so its words are not joined
 COMMON_WITHOUT_CASE = 4.3
+GRAMMAR_WORD = 6.5  # "محمد" is as frequent as many words, but it is only ever a name
 
 
 @dataclass(slots=True)
@@ -74,7 +75,7 @@ def _initials(word: str, language: str) -> set[str]:
 def _taken_apart(word: str, language: str) -> Iterator[str]:
     """A word letter by letter, and in two as in "Senthil Kumar" and "Mei-Ling". "Good man" is nobody."""
     key, script = fold_word(word), script_of(word)
-    if key.isascii() and key.isalpha() and 3 < len(key) < 20:
+    if has_case(key) and key.isalpha() and 3 < len(key) < 20:
         yield from ("-".join(key), " ".join(key))
     if script == "ARABIC" and key.startswith("عبد"):
         yield f"{key[:3]} {key[3:]}"
@@ -99,8 +100,10 @@ def _is_ambiguous(form: str, word: str, language: str) -> bool:
         return is_ordinary(form, language) or (script == script_of(word) and is_ordinary(word, language))
     # Without capitals to go by, a leak is the greater risk: only clearly common words wait for a sign.
     known = is_given(form, language) or is_surname(form, language)
-    common = frequency(form, language) >= (VERY_FREQUENT if known else COMMON_WITHOUT_CASE)
-    return common or fold_word(form) in listed(home, "ordinary")
+    limit = (
+        GRAMMAR_WORD if len(form) > 3 and is_given(form, language) else VERY_FREQUENT if known else COMMON_WITHOUT_CASE
+    )
+    return frequency(form, language) >= limit or fold_word(form) in listed(home, "ordinary")
 
 
 def _is_word(form: str, language: str) -> bool:
@@ -114,7 +117,7 @@ def _joined(words: tuple[str, ...], language: str) -> list[str]:
     """Names written without a space, as in "annaberg", "aberg" and "王小明", and bare initials such as "A.B."."""
     letters = [fold_word(word)[:1] for word in words]
     if not has_case(words[0]):
-        forms = [fold_word("".join(words))]
+        forms = [fold_word("".join(joined)) for joined in (words, words[:2])]
     else:
         forms = [
             f"{gap.join(letters)}." for gap in (".", ". ") if "".join(letters) not in listed(language, "abbreviations")
@@ -123,7 +126,11 @@ def _joined(words: tuple[str, ...], language: str) -> list[str]:
     pairs = [pair for firsts, seconds in permutations(ends) for pair in product(firsts, seconds)]
     shortened = {form for first, second in pairs for form in (first[:1] + second, first + second[:1])}
     shortened |= {"".join(letters[:-1]) + last for last in ends[1]}
-    glued = [*map("".join, pairs), *(form for form in shortened if not is_given(form, language))]
+    glued = [
+        *map("".join, pairs),
+        fold_word(words[0] + words[1]),
+        *(form for form in shortened if not is_given(form, language)),
+    ]
     return forms + [form for form in glued if len(form) > 4 and not frequency(form, language)]
 
 

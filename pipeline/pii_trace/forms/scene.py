@@ -85,7 +85,7 @@ class Scene:
         if end - start < 3 or not (last := self.word_around(start, end)[1]) > end:
             return False
         if self.text[end:last] in listed(language, "suffixes"):
-            return language != "en" or not self._is_another_word(start, last, start, end)
+            return language not in ("en", "ar") or not self._is_another_word(start, last, start, end)
         # Finnish, Hungarian and many others add endings that no table here lists.
         unlisted = language not in table("words") and end - start > 3 and last - end < 6
         return unlisted and not self.shown(start, end).islower() and not self._is_another_word(start, last, start, end)

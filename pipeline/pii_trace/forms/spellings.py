@@ -106,10 +106,10 @@ def _lemmas(word: str, language: str) -> list[str]:
 
 def _pet_names(name: str, language: str) -> Iterator[str]:
     """What is made from a given name with an ending, like "Juanito", unless that is a word or another name."""
-    if not _pet_endings(language) or len(name) < 4 or not is_given(name, language):
+    if not _pet_endings(language) or not is_given(name, language):
         return
     for pet in (name.rstrip("aoeая") + ending for ending in _pet_endings(language)):
-        if len(pet) > 2 and frequency(pet, language) < 3.5 and not is_popular(pet, language):
+        if len(pet) > max(2, 6 - len(name)) and frequency(pet, language) < 3.5 and not is_popular(pet, language):
             yield pet
             cases = CASES.get(language, ()) if pet.endswith(("a", "а")) else ()
             yield from (decline(pet, "f", "given", case, language) for case in cases)
@@ -148,6 +148,7 @@ def _variants(word: str, language: str) -> list[str]:
         variants.append(anyascii(lower))
     if script == "CYRILLIC":
         latin = set(map(anyascii, {lower.translate(scheme) for scheme in ROMANISATIONS}))
+        latin |= {re.sub("^i(?=[aeu])", "y", form) for form in latin}  # as in Ukrainian passports
         variants += sorted(
             latin | {form.replace("ks", "x") for form in latin} | {re.sub("ii$", "i", form) for form in latin}
         )
