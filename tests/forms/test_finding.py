@@ -152,6 +152,7 @@ def test_names_written_another_way(language, name, text):
     [
         ("Carol Young", "Young people are welcome. «Young» is out. «Young» called. See the «Young» account."),
         ("Max Page", "Page 3 of 5. Max 5 items. MAX_SIZE, LoginPage, «Page»_cv.pdf"),
+        ("Jan Olsted", "On 5 Jan 2024 or Jan 6, 2024, send «Jan» 5 copies."),
         ("Grace Olsted", "It is in the Grace Period, «Grace»."),
     ],
 )

@@ -334,3 +334,8 @@ def test_gender_holds_against_misleading_signs(language, text, gender):
 
 def test_persian_names_have_persian_letters():
     assert not any(re.search("[يك]", *drawn("«person:زهرا کریمی»", language="fa", seed=seed)) for seed in range(20))
+
+
+def test_a_domain_inside_a_url_is_reserved_too():
+    (url,) = drawn("«url:https://s.test/u/ilka?next=https://www.brennlaw.com/ilka»")
+    assert re.fullmatch(r"\S+\?next=https://\w+\.example\.(com|org|net)/\w+", url)

@@ -8,6 +8,9 @@ from pii_trace.forms.scene import Scene
 from pii_trace.forms.scripts import UNSPACED, has_case, language_for, letter_script
 
 SENTENCE_END = re.compile(r"[.!?\n]")
+DAY_BEFORE = re.compile(r"\b\d\d?\.?[ -]\Z")
+YEAR_AFTER = re.compile(r"\.?[ -](?:19|20)\d\d\b")
+DAY_AND_YEAR_AFTER = re.compile(r"\.? \d\d?(?:st|nd|rd|th|,? (?:19|20)\d\d)\b")
 COMMON = 4.9  # "young", "page" and "power", but not "baker"
 MODAL_FREQUENCY = 5.9  # words as frequent as "will" and "may" are never taken for a name without a sign
 
@@ -57,6 +60,14 @@ def names_someone(scene: Scene, start: int, end: int, marked_as: Collection[str]
         # A bare surname seldom opens a sentence, and then a verb follows: "Young is out", but "Young people".
         return following in listed(language, "predicates") or following.endswith(("ed", "ly"))
     return not followed and (zipf < VERY_FREQUENT or shown in marked_as)
+
+
+def is_in_date(scene: Scene, start: int, end: int) -> bool:
+    """Whether a name that is no everyday word is the month of a full date, as in "5 Jan 2024"."""
+    if scene.text[start:end] not in listed(scene.language, "months"):
+        return False
+    day_before = DAY_BEFORE.search(scene.text, max(0, start - 5), start)
+    return bool((YEAR_AFTER if day_before else DAY_AND_YEAR_AFTER).match(scene.text, end))
 
 
 def _names_without_case(scene: Scene, start: int, end: int, language: str, alone: bool) -> bool:

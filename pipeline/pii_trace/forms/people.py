@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from pii_trace.forms.context import names_someone
+from pii_trace.forms.context import is_in_date, names_someone
 from pii_trace.forms.inflection import CASES
 from pii_trace.forms.lexicon import frequency
 from pii_trace.forms.online import email_around
@@ -46,7 +46,7 @@ def find_people(scene: Scene, matches: Iterable[tuple[int, int, Part]]) -> Itera
 def _judge(scene: Scene, start: int, end: int, part: Part) -> Hit | None:
     if not (scene.opens_name(start, end) and scene.closes_name(start, end)):
         return _glued(scene, start, end, part)
-    if scene.in_blob(start, end):
+    if scene.in_blob(start, end) or is_in_date(scene, start, end):
         return None
     if scene.text[end - 1] == ".":  # initials
         inside = scene.text[start - 1 : start] == "." or scene.text[end : end + 1].isalpha()

@@ -13,7 +13,8 @@ from pii_trace.values.kinds import Draw, draw_kind
 # Query keys, file extensions and API versions tell of the site, and not of the person.
 URL_PIECE = regex.compile(
     r"(?P<local>[\w.+-]{1,64}+)@(?P<domain>[\w-]++(?:\.[\w-]++)++)"
-    r"|(?P<kept>(?<=[?&])[a-z_]{1,20}(?==)|\.(?:html?|php|aspx?|pdf|docx?|xlsx?|csv|json|xml|txt|md|jsp|png|jpe?g|zip|git)\b|\bv\d\b)"
+    r"|(?P<host>(?:[\w-]{1,63}+\.){1,5}(?:com|org|net|io)\b)"
+    r"|(?P<kept>https?(?=://)|(?<=[?&])[a-z_]{1,20}(?==)|\.(?:html?|php|aspx?|pdf|docx?|xlsx?|csv|json|xml|txt|md|jsp|png|jpe?g|zip|git)\b|\bv\d\b)"
     r"|[\p{L}\p{M}\p{N}]++(?:[_ -][\p{L}\p{M}\p{N}]++)*+"
 )
 SPOKEN_DOT = regex.compile(r"( dot |[\[(]dot[\])])", regex.IGNORECASE)
@@ -58,6 +59,8 @@ class Addresses:
     def _url_piece(self, match: regex.Match[str]) -> str:
         if match["local"]:
             return self.email(Email(match["local"], "@", match["domain"]))
+        if match["host"]:  # as in a redirect: a word in its place could make somebody's real domain
+            return self._domain(match["host"], mail=False)
         piece, named = match[0], self.handles.holds_name(match[0])
         if match["kept"] and not named:
             return piece
