@@ -5,7 +5,8 @@ import pytest
 
 from pii_trace.forms import find_forms
 from pii_trace.records import Turn, Value
-from tests.support import SHORT_LABELS, chat
+from tests.support import chat
+from training.chats import SHORT_LABELS
 
 
 def check(value, text, language="en", kind="person"):

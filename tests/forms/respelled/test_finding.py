@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pii_trace.forms import fold
 from pii_trace.forms.respelled import find_respelled
 from pii_trace.records import Value
-from tests.support import SHORT_LABELS
+from training.chats import SHORT_LABELS
 
 CARD = "4539 1488 0343 6467"
 HOME = "42 Quince Street, Apt 310, Tarnwick, OH 44101"

@@ -1,8 +1,8 @@
 import pytest
 
 from pii_trace.forms.respelled import group_respelled
-from tests.support import SHORT_LABELS
 from tests.values.kinds.support import drawn
+from training.chats import SHORT_LABELS
 
 ENTITIES = pytest.mark.parametrize(
     ("kind", "language", "groups"),

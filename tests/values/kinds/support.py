@@ -1,7 +1,7 @@
 import random
 
 from pii_trace.values.kinds import Draw, draw_kind
-from tests.support import SHORT_LABELS
+from training.chats import SHORT_LABELS
 
 
 def drawn(kind, *forms, language="en", seed=0, **options):

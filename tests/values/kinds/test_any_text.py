@@ -14,8 +14,8 @@ from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled import group_respelled
 from pii_trace.forms.scripts import script_of
 from pii_trace.values.kinds import same_shape
-from tests.support import SHORT_LABELS
 from tests.values.kinds.support import drawn
+from training.chats import SHORT_LABELS
 
 KINDS = st.sampled_from(["phone", "date", "address", "account", "secret", "other", "url"])
 LANGUAGES = st.sampled_from(["en", "fr", "pl", "ru", "th", "zh", "ja", "ko", "und"])

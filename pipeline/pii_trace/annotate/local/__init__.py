@@ -1,4 +1,4 @@
-"""The `local` detector. The embedded model proposes, the rules add and vet, and each value spreads to its forms."""
+"""The `local` detector. The embedded model and a second head propose, the rules add and vet, and values spread."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from pii_trace.annotate import rules
 from pii_trace.annotate.local.circumstances import find_circumstances
+from pii_trace.annotate.local.head import reread
 from pii_trace.annotate.local.overlooked import (
     find_companions,
     find_in_machine_text,
@@ -16,6 +17,7 @@ from pii_trace.annotate.local.overlooked import (
 )
 from pii_trace.annotate.local.people import likely_names
 from pii_trace.annotate.local.privacy import is_public, keep_private
+from pii_trace.annotate.local.second_opinion import second_opinion
 from pii_trace.annotate.local.small_letters import find_echoes, find_typed_names
 from pii_trace.annotate.local.vetting import vet
 from pii_trace.annotate.rules.page import Hit, Page
@@ -26,12 +28,15 @@ from pii_trace.detector.tagger import as_detector
 from pii_trace.detector.tags import OUTSIDE, TAGS, Scored, label_of
 from pii_trace.detector.transcript import Transcript
 from pii_trace.language import language_of
-from pii_trace.records import Conversation, Detection, Detector, Label
+from pii_trace.records import Conversation, Detection, Detector, Label, Span
 
 # Added to the model's logits. Vetting removes most of what a generous setting gets wrong.
 BIAS = 2.0
 # At this one the model's names count only if the name lists agree.
 NAME_BIAS: dict[Label, float] = {"private_person": 7.0}
+HEAD_BIAS = 1.5
+# Below this confidence, what the second head finds counts only in a conversation that is about a private person anyway.
+HEAD_SHOWS_A_PERSON = 0.85
 NAME_TAGS = [tag for tag in range(1, len(TAGS)) if label_of(tag) == "private_person"]
 
 
@@ -41,7 +46,8 @@ def load() -> Detector:
 
     def detect(conversations: Sequence[Conversation]) -> list[Detection]:
         in_order = iter(conversations)
-        return as_detector(tagger, lambda *scores: Detection(mark(next(in_order), *scores).spans))(conversations)
+        judged = as_detector(tagger, lambda *scores: Detection(mark(next(in_order), *scores).spans), hidden=True)
+        return judged(conversations)
 
     return detect
 
@@ -59,11 +65,18 @@ def mark(conversation: Conversation, transcript: Transcript, scored: Scored) -> 
         guessed[index] += find_typed_names(page, index, odds)
         for turn, hit in find_echoes(pages, index, odds) if index else ():
             guessed[turn].append(hit)
-    hits = keep_private(pages, certain, guessed)
-    if any(hits):
-        for page, on_page, proposals in zip(pages, hits, proposed, strict=True):
+    doubtful: list[list[Hit]] = [[] for _ in pages]
+    for found in decode(reread(scored), HEAD_BIAS):
+        for span in transcript.spans([found]):
+            page, turn = pages[span.turn], span.turn
+            hits = second_opinion(page, previous[turn], _on_page(page, span), found.confidence, certain[turn])
+            (guessed if found.confidence > HEAD_SHOWS_A_PERSON else doubtful)[turn] += hits
+    kept = keep_private(pages, certain, guessed)
+    if any(kept):
+        for page, on_page, proposals, others in zip(pages, kept, proposed, doubtful, strict=True):
             on_page += find_circumstances(page, on_page, proposals)
-    return spread(replace(conversation, language=language, spans=tuple(rules.to_spans(pages, hits))))
+            on_page += (hit for hit in others if not is_public(page, hit))
+    return spread(replace(conversation, language=language, spans=tuple(rules.to_spans(pages, kept))))
 
 
 def _guesses(
@@ -89,9 +102,12 @@ def _proposals(
 ) -> list[list[Hit]]:
     hits: list[list[Hit]] = [[] for _ in pages]
     for span in transcript.spans(decode(scored, bias)):
-        page = pages[span.turn]
-        hits[span.turn].append(Hit(page.offset(span.start), page.offset(span.end), span.label))
+        hits[span.turn].append(_on_page(pages[span.turn], span))
     return hits
+
+
+def _on_page(page: Page, span: Span) -> Hit:
+    return Hit(page.offset(span.start), page.offset(span.end), span.label)
 
 
 def _name_odds(pages: Sequence[Page], transcript: Transcript, scored: Scored, turn: int, start: int, end: int) -> float:

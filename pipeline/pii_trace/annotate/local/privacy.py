@@ -1,5 +1,6 @@
 """Decide which of the values found are a private person's, and which are public, invented or examples."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cache
 
@@ -9,7 +10,8 @@ from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.vocabulary import is_unspaced, listed
 
 # In characters. Judgements stay local, so that the length of a conversation changes nothing.
-PARAGRAPH, SENTENCE, PHRASE = 400, 150, 50
+DOCUMENT, PARAGRAPH, SENTENCE, PHRASE = 1000, 400, 150, 50
+NUMBERS = ("account_number", "private_phone")
 INVENTED = ("private_person", "private_address", "private_date")
 
 
@@ -24,13 +26,13 @@ def keep_private(pages: Sequence[Page], certain: Sequence[list[Hit]], guessed: S
     personal = False
     characters: set[str] = set()
     for index, page in enumerate(pages):
-        sure, guesses = certain[index], [hit for hit in guessed[index] if not is_public(page, hit)]
-        if page.turn.role == "assistant" and index and _asks_to_invent(pages[index - 1]):
+        sure, previous = certain[index], pages[index - 1] if index else None
+        guesses = _beside_people(page, sure, [hit for hit in guessed[index] if not is_public(page, hit)])
+        if page.turn.role == "assistant" and previous and _asks_to_invent(previous):
             sure, guesses = [hit for hit in sure if hit.label not in INVENTED], []
         kept.append(sure + guesses)
-        if page.turn.role == "assistant":  # its guesses show nothing, unless it reads from the user's record
-            guesses = [hit for hit in guesses if mentions(page, "record", hit.start - SENTENCE, hit.end + PHRASE)]
-        for hit in [] if personal else sorted(sure + guesses):
+        evidence = _from_records(page, previous, sure, guesses) if page.turn.role == "assistant" else kept[-1]
+        for hit in [] if personal else sorted(evidence):
             name = page.text[hit.start : hit.end]
             if _is_lone_name(page, hit) and (name in characters or _is_character(pages, page, hit)):
                 characters.add(name)
@@ -51,6 +53,29 @@ def is_public(page: Page, hit: Hit) -> bool:
     if label == "private_person" and mentions(page, "famous_after", start - PHRASE, start):
         return not mentions(page, "kin", start - PHRASE, end + PHRASE)
     return label != "private_url" and is_harmless(page.text[start:end], label)  # a site has been judged already
+
+
+def _beside_people(page: Page, sure: list[Hit], guesses: list[Hit]) -> list[Hit]:
+    """In a document, a number that no cue announces is a serial or a reference, unless someone is mentioned near it."""
+    if len(page.text) < DOCUMENT or page.turn.role == "tool":
+        return guesses
+    people = sorted(hit.start for hit in (*sure, *(guess for guess in guesses if guess.label not in NUMBERS)))
+    return [
+        hit
+        for hit in guesses
+        if hit.label not in NUMBERS
+        or bisect_left(people, hit.start - PARAGRAPH) < bisect_right(people, hit.end + PARAGRAPH)
+        or mentions(page, "own", hit.start - SENTENCE, hit.end + PHRASE)
+    ]
+
+
+def _from_records(reply: Page, request: Page | None, sure: list[Hit], guesses: list[Hit]) -> list[Hit]:
+    """What the assistant has not made up: a checked value, one beside "your booking", or the name in its greeting."""
+    composing = request and any(mentions(request, kind, 0, PARAGRAPH) for kind in ("writing", "fiction"))
+    shown = [hit for hit in sure if hit.label not in INVENTED or (hit.start < PHRASE and not composing)]
+    return shown + [
+        hit for hit in (*sure, *guesses) if mentions(reply, "record", hit.start - SENTENCE, hit.end + PHRASE)
+    ]
 
 
 def _asks_to_invent(request: Page) -> bool:
