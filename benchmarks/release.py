@@ -8,8 +8,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pii_trace.release import write_release
 from pii_trace.release.verify import verify
+from pii_trace.release.write import write_release
 from pii_trace.store import Run
 from tests.release.runs import new_run, put_shard, summary, words
 from tests.support import chat

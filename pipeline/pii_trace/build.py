@@ -1,7 +1,7 @@
 """`pii-trace build`, as a function."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from itertools import islice
@@ -19,14 +19,12 @@ from pii_trace.store import Run
 from pii_trace.summary import Summary, Usage
 from pii_trace.workers import process_pool
 
-Inputs = Path | str | Sequence[Path | str]
-
 DEFAULTS = Config()
 SHARDS_AWAITING_REPLIES = 4  # enough that one shard's last calls overlap the next one's first
 SHARDS_AWAITING_BATCHES = 100
 
 
-def build(inputs: Inputs, out: Path | str, config: Config = DEFAULTS) -> Summary:
+def build(inputs: readers.Paths, out: Path | str, config: Config = DEFAULTS) -> Summary:
     """Turn the conversations in `inputs` into a dataset in `out/release`.
 
     Called again on the same folder, it finishes an interrupted run, retries failed records and adds new inputs.
@@ -44,7 +42,7 @@ def build(inputs: Inputs, out: Path | str, config: Config = DEFAULTS) -> Summary
         return run.summary()
 
 
-def estimate(inputs: Inputs, config: Config) -> tuple[int, dict[str, Usage]]:
+def estimate(inputs: readers.Paths, config: Config) -> tuple[int, dict[str, Usage]]:
     """The number of conversations, and what each LLM would use. Nothing is sent or written."""
     paths = _checked(inputs, config)
     count = 0
@@ -61,8 +59,8 @@ def estimate(inputs: Inputs, config: Config) -> tuple[int, dict[str, Usage]]:
     return count, usage
 
 
-def _checked(inputs: Inputs, config: Config) -> list[Path]:
-    paths = [Path(inputs)] if isinstance(inputs, Path | str) else [Path(path) for path in inputs]
+def _checked(inputs: readers.Paths, config: Config) -> list[Path]:
+    paths = readers.as_paths(inputs)
     readers.check(paths, config.input)
     return paths
 

@@ -13,7 +13,7 @@ from pii_trace.language import is_structured
 from pii_trace.marks import covered_by, mark, occurrences, relevant, with_edits
 from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome, Status
 from pii_trace.records import Conversation, Released, ReleasedSpan, Span, Value
-from pii_trace.release.splits import links_of
+from pii_trace.release.links import links_of
 from pii_trace.store import Run
 from pii_trace.template import fill, make_template
 from pii_trace.values import draw_values

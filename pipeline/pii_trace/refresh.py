@@ -6,9 +6,10 @@ from collections.abc import Callable
 from pii_trace import known
 from pii_trace.errors import UsageError
 from pii_trace.files import write_bytes
-from pii_trace.release import write_release
+from pii_trace.release.write import write_release
 from pii_trace.report import write_report
 from pii_trace.review.decisions import load_decisions
+from pii_trace.review.updates import is_stale
 from pii_trace.stages import finish_shard
 from pii_trace.store import Run
 from pii_trace.summarize import summarize
@@ -43,7 +44,7 @@ def settle(
 
 
 def refresh_if_behind(run: Run) -> None:
-    if int((run.private / "applied").read_text()) < load_decisions(run).version:
+    if is_stale(run):
         refresh(run)
 
 

@@ -8,8 +8,8 @@ from pii_trace.config import Config
 from pii_trace.files import write_lines
 from pii_trace.outcomes import Outcome
 from pii_trace.records import Released, ReleasedSpan
-from pii_trace.release import write_release
 from pii_trace.release.links import links_of
+from pii_trace.release.write import write_release
 from pii_trace.store import FORMAT_VERSION, Run
 from pii_trace.summary import AuditSummary, Summary
 from tests.support import chat

@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pii_trace.release.links import find_ties, links_of
+from pii_trace.release.links import find_ties
 from pii_trace.release.settings import Split
-
-__all__ = ["Assignment", "Member", "assign", "links_of"]
 
 # A tie among more rows than this is let go if it would gather over half the run: it is a company's phone number, or a
 # form letter, and honouring it would leave nothing to split.
