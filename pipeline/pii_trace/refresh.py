@@ -27,8 +27,13 @@ def refresh(run: Run) -> Summary:
 
 def rebuild(run: Run, timings: dict[str, float]) -> Summary:
     """From drafts to release, in this process: a decision should not wait for a Prefect server."""
+
+    def on_shards(_name: str, stage: Callable[[Run, int], None]) -> None:
+        for shard in run.shards():
+            stage(run, shard)
+
     version = load_decisions(run).version
-    settle(lambda _, stage: [stage(run, shard) for shard in run.shards()], lambda step: step(run))
+    settle(on_shards, lambda step: step(run))
     return write_results(run, version, timings)
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest.mock import patch
@@ -24,7 +25,7 @@ _pools: dict[Path, Executor] = {}
 def call(stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
     """Call `stage(run, *arguments)`; if `pooled`, in one of the processes that `process_pool` started for this run."""
     if pooled and root in _pools:
-        return safely(lambda: _pools[root].submit(call, stage, root, *arguments).result())
+        return safely(lambda: _pools[root].submit(partial(call, stage, root, *arguments)).result())
     return safely(lambda: stage(Run(root), *arguments))
 
 

@@ -10,10 +10,11 @@ import pytest
 from huggingface_hub import DatasetCard
 
 from pii_trace.records import Turn
-from pii_trace.release import write, write_release
+from pii_trace.release import write
 from pii_trace.release.manifest import public_name
 from pii_trace.release.paired import paired
 from pii_trace.release.verify import verify
+from pii_trace.release.write import write_release
 from tests.release.runs import key_of, new_run, put_shard, released, released_run, summary, unrelated, words
 from tests.runs import release_bytes, released_rows
 from tests.support import chat
