@@ -1,6 +1,6 @@
 """Time `build --annotators rules` beside stock Presidio, as a run grows, and on awkward inputs.
 
-python -m benchmarks.scale CORPUS [peer] [small] [growth] [awkward]
+python -m benchmarks.scale CORPUS [peer] [small] [growth] [prefect] [awkward]
 """
 
 import base64
@@ -22,6 +22,7 @@ from benchmarks.corpus import load
 from pii_trace.files import write_lines
 from pii_trace.records import Conversation, Turn
 from pii_trace.scoring.peers import check_presidio
+from pii_trace.server import prefect_server
 
 COMMAND = str(Path(sys.executable).with_name("pii-trace"))
 CHATS = ("tau-airline", "sgd", "mtbench", "oasst", "multidogo")
@@ -42,7 +43,7 @@ class Measured:
         )
 
 
-def build(conversations: Iterable[Conversation], annotators: str = "rules", again: bool = False) -> Measured:
+def build(conversations: Iterable[Conversation], annotators: str = "rules") -> Measured:
     with tempfile.TemporaryDirectory() as name:
         folder, characters = Path(name), 0
 
@@ -65,13 +66,6 @@ def build(conversations: Iterable[Conversation], annotators: str = "rules", agai
                 process.wait(0.2)
         seconds = time.perf_counter() - started
         summary = json.loads((folder / "run" / "summary.json").read_text())
-        if again:
-            # Every task runs again and finds its work done. What remains, but for the release, bounds Prefect's cost.
-            started = time.perf_counter()
-            subprocess.run([COMMAND, *arguments], capture_output=True, check=True)
-            idle = time.perf_counter() - started
-            idle -= json.loads((folder / "run" / "summary.json").read_text())["timings"]["release"]
-            print(f"start-up and all tasks with nothing to do: {idle:.1f} s, {idle / seconds:.1%} of the run")
         return Measured(characters, seconds, sum(cpu.values()) / seconds, peak / 1e6, summary)
 
 
@@ -116,8 +110,20 @@ def small(corpus: Path) -> None:
 
 def growth(corpus: Path) -> None:
     for count in (10_000, 100_000):
-        measured = build(support_chats(corpus, count), again=True)
+        measured = build(support_chats(corpus, count))
         print(f"{count:,} conversations: {measured}\n  {measured.summary['timings']}")
+
+
+def prefect(_corpus: Path) -> None:
+    """What Prefect adds to the run of 100,000 conversations: its server, and that many tasks with nothing to do."""
+    started, tasks = time.perf_counter(), 200 * 8  # shards, and passes over them
+    with tempfile.TemporaryDirectory() as home, prefect_server(Path(home)):
+        import prefect
+
+        idle = prefect.task(lambda shard: shard)
+        runner = prefect.task_runners.ThreadPoolTaskRunner(max_workers=4)
+        prefect.flow(lambda: idle.map(range(tasks)).result(), task_runner=runner)()
+    print(f"Prefect's start and {tasks:,} idle tasks: {time.perf_counter() - started:.1f} s")
 
 
 def awkward(corpus: Path) -> None:
@@ -137,6 +143,6 @@ def awkward(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peer, small, growth, awkward)}
+    parts = {part.__name__: part for part in (peer, small, growth, prefect, awkward)}
     for chosen in sys.argv[2:] or parts:
         parts[chosen](Path(sys.argv[1]))

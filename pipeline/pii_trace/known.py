@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from pii_trace.annotate.rules.harmless import is_harmless, is_public_site
-from pii_trace.distinctive import ValueFinder, distinctive_key
+from pii_trace.distinctive import ValueFinder, distinctive_key, other_orders
 from pii_trace.files import read_json, read_lines, write_lines
 from pii_trace.gates.encoded import encoded_blocks
 from pii_trace.intake import intake_of
@@ -110,7 +110,9 @@ def known_in(run: Run, draft: Draft) -> tuple[Value, ...]:
 
 def foreign(known: Sequence[Value], own: Sequence[Value]) -> tuple[Value, ...]:
     """The known values that a record does not mark by itself."""
-    own_keys = set(map(distinctive_key, own)) - {None} if known else set()
+    if not known:
+        return ()
+    own_keys = {distinctive_key(form) for value in set(own) for form in (value, *other_orders(value))} - {None}
     return tuple(value for value in known if distinctive_key(value) not in own_keys)
 
 

@@ -11,7 +11,9 @@ from training.chats import read_chats
 
 def opinion(text, proposed, label, confidence, role="user"):
     start = text.index(proposed)
-    hits = second_opinion(Page(Turn(role, text), "en"), None, Hit(start, start + len(proposed), label), confidence, [])
+    hits = second_opinion(
+        Page(Turn(role, text), "en"), None, [(Hit(start, start + len(proposed), label), confidence)], []
+    )
     return [text[hit.start : hit.end] for hit in hits]
 
 

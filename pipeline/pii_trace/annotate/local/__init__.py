@@ -65,12 +65,11 @@ def mark(conversation: Conversation, transcript: Transcript, scored: Scored) -> 
         guessed[index] += find_typed_names(page, index, odds)
         for turn, hit in find_echoes(pages, index, odds) if index else ():
             guessed[turn].append(hit)
-    doubtful: list[list[Hit]] = [[] for _ in pages]
-    for found in decode(reread(scored), HEAD_BIAS):
-        for span in transcript.spans([found]):
-            page, turn = pages[span.turn], span.turn
-            hits = second_opinion(page, previous[turn], _on_page(page, span), found.confidence, certain[turn])
-            (guessed if found.confidence > HEAD_SHOWS_A_PERSON else doubtful)[turn] += hits
+    doubtful = []
+    for index, finds in enumerate(_second_head(pages, transcript, scored)):
+        opinion = partial(second_opinion, pages[index], previous[index], known=[*certain[index], *guessed[index]])
+        doubtful.append(opinion([find for find in finds if find[1] <= HEAD_SHOWS_A_PERSON]))
+        guessed[index] += opinion([find for find in finds if find[1] > HEAD_SHOWS_A_PERSON])
     kept = keep_private(pages, certain, guessed)
     if any(kept):
         for page, on_page, proposals, others in zip(pages, kept, proposed, doubtful, strict=True):
@@ -104,6 +103,14 @@ def _proposals(
     for span in transcript.spans(decode(scored, bias)):
         hits[span.turn].append(_on_page(pages[span.turn], span))
     return hits
+
+
+def _second_head(pages: Sequence[Page], transcript: Transcript, scored: Scored) -> list[list[tuple[Hit, float]]]:
+    finds: list[list[tuple[Hit, float]]] = [[] for _ in pages]
+    for found in decode(reread(scored), HEAD_BIAS):
+        for span in transcript.spans([found]):
+            finds[span.turn].append((_on_page(pages[span.turn], span), found.confidence))
+    return finds
 
 
 def _on_page(page: Page, span: Span) -> Hit:

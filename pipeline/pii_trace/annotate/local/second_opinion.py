@@ -7,7 +7,7 @@ import regex
 from pii_trace.annotate.local import shapes, unspaced_people
 from pii_trace.annotate.local.context import mentions
 from pii_trace.annotate.local.people import is_thing
-from pii_trace.annotate.local.vetting import ANNOUNCED_BY, CUE_REACH, vet
+from pii_trace.annotate.local.vetting import ANNOUNCED_BY, CUE_REACH, WITHIN, vet
 from pii_trace.annotate.rules.lexicon import COMMON, FUNCTION_WORD, could_be_name, is_given_in_any_case, zipf
 from pii_trace.annotate.rules.name_words import JUMBLED, WORD, Name, opens_sentence
 from pii_trace.annotate.rules.page import Hit, Page
@@ -22,27 +22,28 @@ AMOUNT = regex.compile(r"[\d,.]{1,5}(?: \p{L}+)?")
 BIRTH_DATE = regex.compile(r"(?=.*(?<!\d)(?:19\d\d|20[01]\d)(?!\d)).{8,24}")
 
 
-def second_opinion(page: Page, previous: Page | None, hit: Hit, confidence: float, known: Sequence[Hit]) -> list[Hit]:
-    """`known` are the rules' hits, whose edges are better."""
+def second_opinion(
+    page: Page, previous: Page | None, finds: Sequence[tuple[Hit, float]], known: Sequence[Hit]
+) -> list[Hit]:
+    """`finds` are the head's, each with its confidence. `known` were found otherwise, and have better edges."""
+    role = page.turn.role
     is_chat = len(page.text) <= LONGEST_CHAT and page.text.count("\n") < MOST_CHAT_LINES
-    from_user = page.turn.role == "user"
-    if (
-        not (is_chat or from_user)
-        or confidence < (POSSIBLE if is_chat and from_user else SURE)
-        or page.in_code(hit.start)
-    ):
+    least = POSSIBLE if is_chat and role == "user" else SURE
+    finds = [(hit, confidence) for hit, confidence in finds if confidence >= least and not page.in_code(hit.start)]
+    if not finds or not (is_chat or role == "user"):
         return []
-    if hit.label != "private_person" and AMOUNT.fullmatch(page.text, hit.start, hit.end) and not _is_cued(page, hit):
-        return []
-    if hit.label == "private_person" and page.turn.role == "tool":  # its field names say what is a name
-        return []
-    if hit.label == "private_person":
-        return [name for name in _names(page, hit, is_chat and confidence > LIKELY) if not _touches(name, known)]
-    if hit.label != "private_date" and from_user:
-        as_code = hit.label == "other_pii"
-        if shaped := list(vet(page, previous, [hit._replace(label="account_number") if as_code else hit], known)):
-            return [each._replace(label=hit.label) if as_code else each for each in shaped]
-    return [hit] if is_chat and not _touches(hit, known) and _is_plausible(page, hit, confidence) else []
+    people = [find for find in finds if find[0].label == "private_person" and role != "tool"]  # its fields say more
+    others = [find for find in finds if find[0].label != "private_person" and not _is_amount(page, find[0])]
+
+    names = [name for hit, confidence in people for name in _names(page, hit, is_chat and confidence > LIKELY)]
+    shaped = (
+        list(vet(page, previous, [hit for hit, _ in others if hit.label in WITHIN], known)) if role == "user" else []
+    )
+    shapeless = [hit for hit, confidence in others if is_chat and _is_plausible(page, hit, confidence)]
+    taken = bytearray(len(page.text))
+    for start, end, _ in (*known, *shaped):
+        taken[start:end] = b"\1" * (end - start)
+    return [*shaped, *(hit for hit in (*names, *shapeless) if not any(taken[hit.start : hit.end]))]
 
 
 def _names(page: Page, hit: Hit, trusted: bool) -> Iterator[Hit]:
@@ -83,5 +84,5 @@ def _is_cued(page: Page, hit: Hit) -> bool:
     return any(mentions(page, kind, hit.start - CUE_REACH, hit.start) for kind in ANNOUNCED_BY.get(hit.label, ()))
 
 
-def _touches(hit: Hit, others: Sequence[Hit]) -> bool:
-    return any(other.start < hit.end and hit.start < other.end for other in others)
+def _is_amount(page: Page, hit: Hit) -> bool:
+    return bool(AMOUNT.fullmatch(page.text, hit.start, hit.end)) and not _is_cued(page, hit)
