@@ -27,10 +27,18 @@ def command(*arguments, env=None, **options):
     )
 
 
+def seeded_folder(root, inputs, config):
+    """A run folder that has only a fixed secret, so that a test draws the same values each time."""
+    with claim(root, inputs, config) as run:
+        (run.private / "secret").write_bytes(bytes(32))
+
+
 def quick_run(folder, conversations, annotators=("labels",), **settings):
     """A finished run in `folder/run`, without an audit."""
     write_lines(folder / "input.jsonl", conversations)
-    with claim(folder / "run", [folder / "input.jsonl"], Config(annotators=annotators, **settings)) as run:
+    arguments = folder / "run", [folder / "input.jsonl"], Config(annotators=annotators, **settings)
+    seeded_folder(*arguments)
+    with claim(*arguments) as run:
         read_inputs(run)
         for shard in run.shards():
             annotate_shard(run, shard)

@@ -9,7 +9,8 @@ import sys
 
 import pytest
 
-from tests.runs import SAMPLE, command, release_bytes, released_rows, summary_of, write_support_chats
+from pii_trace.config import Config
+from tests.runs import SAMPLE, command, release_bytes, released_rows, seeded_folder, summary_of, write_support_chats
 
 CANARY = "quillfeather"
 # Python imports this in the command and in each process that it starts.
@@ -31,6 +32,7 @@ def test_the_default_build_of_the_sample_works_offline(tmp_path):
     fetch("openai/privacy-filter")
     (tmp_path / "sitecustomize.py").write_text(NO_NETWORK)
     env = {"PYTHONPATH": str(tmp_path), "CONNECTIONS": str(tmp_path / "connections"), "OPENAI_API_KEY": "sk-test"}
+    seeded_folder(tmp_path / "run", [SAMPLE], Config())
     result = command("build", SAMPLE, "--out", tmp_path / "run", env=env)
     assert result.returncode == 0, result.stderr
     assert not (tmp_path / "connections").exists()
@@ -108,6 +110,7 @@ def test_an_added_input_keeps_earlier_rows_and_decisions_and_is_checked_against_
     with first.open("a") as file:
         file.write(json.dumps({"messages": [{"role": "user", "content": "Is ZX81Q44T9 a good band name?"}]}) + "\n")
     arguments = ("--out", run, "--annotators", "rules")
+    seeded_folder(run, [first], Config(annotators=("rules",)))
     assert command("build", first, *arguments).returncode == 0
     dropped = next(key for key, row in released_rows(run).items() if row["spans"])
     assert command("queue", "decide", run, "drop", dropped).returncode == 0

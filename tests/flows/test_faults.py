@@ -12,9 +12,8 @@ import psutil
 import pytest
 
 from pii_trace.config import load_config
-from pii_trace.folder import claim
 from pii_trace.release.verify import verify
-from tests.runs import COMMAND, command, release_bytes, released_rows, summary_of, write_support_chats
+from tests.runs import COMMAND, command, release_bytes, released_rows, seeded_folder, summary_of, write_support_chats
 
 CONVERSATIONS = 600
 SETTINGS = 'annotators = ["rules"]\n[run]\nshard_size = 30\nworkers = 2\n'
@@ -26,8 +25,7 @@ def reference(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reference")
     write_support_chats(folder / "in.jsonl", CONVERSATIONS)
     (folder / "single.toml").write_text('annotators = ["rules"]\n[run]\nshard_size = 1000\n')
-    with claim(folder / "new", [folder / "in.jsonl"], load_config(folder / "single.toml")):
-        pass
+    seeded_folder(folder / "new", [folder / "in.jsonl"], load_config(folder / "single.toml"))
     shutil.copytree(folder / "new", folder / "done")
     result = command("build", folder / "in.jsonl", "--out", folder / "done", "--config", folder / "single.toml")
     assert result.returncode == 0, result.stderr
