@@ -25,7 +25,8 @@ _pools: dict[Path, Executor] = {}
 def call(stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
     """Call `stage(run, *arguments)`; if `pooled`, in one of the processes that `process_pool` started for this run."""
     if pooled and root in _pools:
-        return safely(lambda: _pools[root].submit(partial(call, stage, root, *arguments)).result())
+        work: Callable[[], T] = partial(call, stage, root, *arguments)
+        return safely(lambda: _pools[root].submit(work).result())
     return safely(lambda: stage(Run(root), *arguments))
 
 
