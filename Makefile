@@ -20,8 +20,9 @@ demo: $(INSTALLED)
 demo-llm: $(INSTALLED)
 	$(BIN)/pii-trace build data/sample-short.jsonl --out runs/demo-llm --annotators rules,$(SMALL_LLM) --llm $(SMALL_LLM)
 
+# One thread each: torch's threads stall badly when the other test process keeps a core busy.
 test: $(INSTALLED) browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
