@@ -7,6 +7,7 @@ from pii_trace.files import write_lines
 from pii_trace.outcomes import Audit, Finding
 from pii_trace.records import Value
 from pii_trace.refresh import refresh
+from pii_trace.review.decisions import Decision, load_decisions
 from tests.runs import outcomes_by_id, quick_run, text_of
 from tests.support import chat
 
@@ -70,6 +71,11 @@ def test_what_the_auditor_flags_goes_from_other_conversations(tmp_path):
     run = quick_run(tmp_path, [chat("So Zorblat Vint left.", id="a"), chat("Then Zorblat Vint came.", id="b")])
     flag = Finding("audit_flag", "Zorblat Vint", "private_person")
     write_lines(run.path(0, "audits"), [Audit(outcomes_by_id(run)["a"].key, (flag,))])
+    refresh(run)
+    flagged, other = outcomes_by_id(run).values()
+    assert (flagged.status, other.status, "Zorblat" in text_of(other)) == ("held", "released", False)
+
+    load_decisions(run).add(Decision(flagged.key, "regenerate", "tester"), if_version=0)
     refresh(run)
     flagged, other = outcomes_by_id(run).values()
     assert (flagged.status, other.status, "Zorblat" in text_of(other)) == ("held", "released", False)

@@ -28,8 +28,14 @@ def finish(
 ) -> Outcome:
     """Build one record. `known` are the values of other conversations that occur in it; by default they are sought."""
     edits = relevant(edits, draft)
+    # A record's own flags come back to it as known values. Replacing those would settle the flags unseen.
+    own_flags = [
+        Value(each.text, each.label)
+        for each in (audit.findings if audit else ())
+        if each.label and (each.reason, each.text) not in edits.approved
+    ]
     try:
-        outcome = _build(run, draft, edits, known_in(run, draft) if known is None else known)
+        outcome = _build(run, draft, edits, foreign(known_in(run, draft) if known is None else known, own_flags))
     except (OSError, ImportError):  # the machine's fault, not the record's
         raise
     except Exception as error:
