@@ -1,8 +1,9 @@
 """Files that are either whole or absent, and JSON Lines of typed records."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 from uuid import uuid4
@@ -12,13 +13,11 @@ from pydantic import TypeAdapter
 T = TypeVar("T")
 
 
-_adapters: dict[type, TypeAdapter[Any]] = {}
+_cached_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def adapter(kind: type[T]) -> TypeAdapter[T]:
-    if kind not in _adapters:
-        _adapters[kind] = TypeAdapter(kind)
-    return _adapters[kind]
+    return _cached_adapter(kind)
 
 
 @contextmanager
@@ -33,6 +32,12 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def stamp(path: Path) -> tuple[int, int, int]:
+    """Changes whenever the file is replaced, and costs no read."""
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -8,9 +8,9 @@ from random import Random
 from pii_trace import gates
 from pii_trace.distinctive import distinctive_key
 from pii_trace.errors import describe_safely
-from pii_trace.known import foreign, known_in
+from pii_trace.known import foreign
 from pii_trace.language import is_structured
-from pii_trace.marks import covered_by, mark, occurrences, relevant, with_edits
+from pii_trace.marks import covered_by, mark, occurrences, with_edits
 from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome, Status
 from pii_trace.records import Conversation, Released, ReleasedSpan, Span, Value
 from pii_trace.release.links import links_of
@@ -24,10 +24,9 @@ NO_EDITS = Edits()
 
 
 def finish(
-    run: Run, draft: Draft, edits: Edits = NO_EDITS, audit: Audit | None = None, known: Sequence[Value] | None = None
+    run: Run, draft: Draft, edits: Edits = NO_EDITS, audit: Audit | None = None, known: Sequence[Value] = ()
 ) -> Outcome:
-    """Build one record. `known` are the values of other conversations that occur in it; by default they are sought."""
-    edits = relevant(edits, draft)
+    """Build one record. `known` are the values of other conversations that occur in it."""
     # A record's own flags come back to it as known values. Replacing those would settle the flags unseen.
     own_flags = [
         Value(each.text, each.label)
@@ -35,7 +34,7 @@ def finish(
         if each.label and (each.reason, each.text) not in edits.approved
     ]
     try:
-        outcome = _build(run, draft, edits, foreign(known_in(run, draft) if known is None else known, own_flags))
+        outcome = _build(run, draft, edits, foreign(known, own_flags))
     except (OSError, ImportError):  # the machine's fault, not the record's
         raise
     except Exception as error:

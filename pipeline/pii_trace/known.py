@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pii_trace.annotate.rules.harmless import is_harmless, is_public_site
 from pii_trace.distinctive import ValueFinder, distinctive_key, other_orders
-from pii_trace.files import read_json, read_lines, write_lines
+from pii_trace.files import read_json, read_lines, stamp, write_lines
 from pii_trace.gates.encoded import encoded_blocks
 from pii_trace.intake import intake_of
 from pii_trace.outcomes import Draft
@@ -59,10 +59,11 @@ def index_values(run: Run) -> None:
 
 
 def search_shard(run: Run, shard: int) -> None:
-    digest = _digest(*_index_file(run))
+    digest = _digest(_index_path(run), stamp(_index_path(run)))
     if run.path(shard, "sightings").exists() and _read_sightings(run, shard).index == digest:
         return
-    found = {draft.key: values for draft in run.drafts(shard) if (values := _search(run, draft))}
+    index = _load(_index_path(run), digest)
+    found = {draft.key: values for draft in run.drafts(shard) if (values := _search(index, draft))}
     write_lines(run.path(shard, "sightings"), [Sightings(digest, found)])
 
 
@@ -103,11 +104,6 @@ def known_in_shard(run: Run, shard: int) -> dict[str, tuple[Value, ...]]:
     return {key: tuple(value for value in values if value not in public) for key, values in found.items()}
 
 
-def known_in(run: Run, draft: Draft) -> tuple[Value, ...]:
-    public = public_names(run)
-    return tuple(value for value in _search(run, draft) if value not in public) if _index_path(run).exists() else ()
-
-
 def foreign(known: Sequence[Value], own: Sequence[Value]) -> tuple[Value, ...]:
     """The known values that a record does not mark by itself."""
     if not known:
@@ -116,8 +112,7 @@ def foreign(known: Sequence[Value], own: Sequence[Value]) -> tuple[Value, ...]:
     return tuple(value for value in known if distinctive_key(value) not in own_keys)
 
 
-def _search(run: Run, draft: Draft) -> tuple[Value, ...]:
-    index = _load(*_index_file(run))
+def _search(index: _Index, draft: Draft) -> tuple[Value, ...]:
     texts = [turn.text for turn in draft.working.turns]
     texts += [decoded for text in texts for _, _, decoded in encoded_blocks(text) if decoded]
     found = {value for text in texts for value, _, _ in index.finder.find(text)}
@@ -146,12 +141,6 @@ def _read_sightings(run: Run, shard: int) -> Sightings:
 
 def _index_path(run: Run) -> Path:
     return run.private / "known.jsonl"
-
-
-def _index_file(run: Run) -> tuple[Path, object]:
-    """The path, and something that changes when the file does."""
-    status = _index_path(run).stat()
-    return _index_path(run), (status.st_ino, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=1)

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from pii_trace import known
 from pii_trace.errors import UsageError
 from pii_trace.files import write_bytes
+from pii_trace.intake import intake_of
 from pii_trace.release.write import write_release
 from pii_trace.report import write_report
 from pii_trace.review.decisions import load_decisions
@@ -14,6 +16,9 @@ from pii_trace.stages import finish_shard
 from pii_trace.store import Run
 from pii_trace.summarize import summarize
 from pii_trace.summary import Summary
+from pii_trace.workers import processes
+
+RECORDS_WORTH_WORKERS = 20_000  # below this, starting them takes longer than a pass over the run
 
 
 def refresh(run: Run) -> Summary:
@@ -26,14 +31,11 @@ def refresh(run: Run) -> Summary:
 
 
 def rebuild(run: Run, timings: dict[str, float]) -> Summary:
-    """From drafts to release, in this process: a decision should not wait for a Prefect server."""
-
-    def on_shards(_name: str, stage: Callable[[Run, int], None]) -> None:
-        for shard in run.shards():
-            stage(run, shard)
-
+    """From drafts to release, without Prefect: a decision should not wait for its server to start."""
     version = load_decisions(run).version
-    settle(on_shards, lambda step: step(run))
+    with processes(run.config.run.worker_count) as pool:
+        apply = pool.map if intake_of(run).stored >= RECORDS_WORTH_WORKERS else map
+        settle(lambda _name, stage: list(apply(partial(stage, run), run.shards())), lambda step: step(run))
     return write_results(run, version, timings)
 
 

@@ -15,7 +15,6 @@ from pii_trace.files import read_lines, to_json, write_bytes, write_lines
 from pii_trace.finish import finish
 from pii_trace.known import foreign, known_in_shard
 from pii_trace.language import language_of
-from pii_trace.marks import relevant
 from pii_trace.outcomes import Audit, Draft, Edits, Outcome
 from pii_trace.paraphrase import paraphrase
 from pii_trace.records import Conversation, Detection, Value
@@ -52,16 +51,20 @@ def paraphrase_shard(run: Run, shard: int) -> int:
 
 def finish_shard(run: Run, shard: int) -> None:
     """Build each record whose draft, edits, audit or known values have changed."""
-    decisions, audits, known = load_decisions(run), run.audits(shard), known_in_shard(run, shard)
-    drafts_file = run.drafts_path(shard).stat()
-    basis = run.digest(drafts_file.st_size, drafts_file.st_mtime_ns, decisions.version, audits, known).hex()
-    if run.path(shard, "tally").exists() and run.tally(shard).basis == basis:
+    decisions, known, drafts_file = load_decisions(run), known_in_shard(run, shard), run.drafts_path(shard).stat()
+    audits = {key: audit for key, audit in run.audits(shard).items() if audit.findings}
+
+    def basis(tally: ShardTally) -> str:
+        decided = decisions.bearing_on(tally.keys)
+        return run.digest(drafts_file.st_size, drafts_file.st_mtime_ns, decided, audits, known).hex()
+
+    if run.path(shard, "tally").exists() and (stored := run.tally(shard)).basis == basis(stored):
         return
 
     earlier = {each.key: each for each in run.outcomes(shard)} if run.path(shard, "outcomes").exists() else {}
-    outcomes, tally = [], ShardTally(basis)
+    outcomes, tally = [], ShardTally()
     for draft in run.drafts(shard):
-        edits = relevant(decisions.edits_on(draft), draft)
+        edits = decisions.edits_on(draft)
         audit, values = audits.get(draft.key), known.get(draft.key, ())
         outcome = earlier.get(draft.key)
         basis_of = partial(_basis, run, draft, edits, audit, values)
@@ -69,11 +72,11 @@ def finish_shard(run: Run, shard: int) -> None:
             outcome = finish(run, draft, edits, audit, values)
             outcome = replace(outcome, basis=basis_of(outcome))
         outcomes.append(outcome)
-        tally.add(draft, outcome, audit)
+        tally.add(draft, outcome, was_flagged=audit is not None)
     if any(outcome is not earlier.get(outcome.key) for outcome in outcomes):
         run.path(shard, "tally").unlink(missing_ok=True)
         write_lines(run.path(shard, "outcomes"), outcomes)
-    write_bytes(run.path(shard, "tally"), to_json(tally))
+    write_bytes(run.path(shard, "tally"), to_json(replace(tally, basis=basis(tally))))
 
 
 def audit_shard(run: Run, shard: int, sample: Collection[str]) -> None:
@@ -93,7 +96,7 @@ def audit_shard(run: Run, shard: int, sample: Collection[str]) -> None:
 
 
 def _basis(run: Run, draft: Draft, edits: Edits, audit: Audit | None, known: Sequence[Value], outcome: Outcome) -> str:
-    """A draft changes only when a failed one is retried, and an audit without findings changes nothing."""
+    """A draft changes only when a failed one is retried."""
     return run.digest(
         draft.failures, edits, audit.findings if audit else (), foreign(known, outcome.distinctive)
     ).hex()[:16]

@@ -24,6 +24,7 @@ def summarize(run: Run) -> Summary:
         total.marked_by_any.update(tally.marked_by_any)
         total.wording_kept += tally.wording_kept
     counts = total.counts
+    flagged = [bool(audit.findings) for shard in run.shards() for audit in run.audits(shard).values()]
     dropped = counts["dropped"] + intake.duplicates
     return Summary(
         format_version=FORMAT_VERSION,
@@ -45,10 +46,10 @@ def summarize(run: Run) -> Summary:
         audit=AuditSummary(
             auditor=config.audited_by,
             also_annotator=config.audited_by in config.annotators,
-            audited=counts["audited"],
-            flagged=counts["flagged"],
+            audited=len(flagged),
+            flagged=sum(flagged),
             unreviewed=counts["unreviewed"],
-            flag_rate_interval=flag_rate_interval(counts["flagged"], counts["audited"]),
+            flag_rate_interval=flag_rate_interval(sum(flagged), len(flagged)),
         ),
         notes=list(_notes(run)),
         tokens=llm.usage(run.private / "llm"),

@@ -4,13 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from pii_trace.distinctive import distinctive_key, other_orders
-from pii_trace.outcomes import Audit, Draft, Outcome
+from pii_trace.outcomes import Draft, Outcome
 from pii_trace.records import Label, Value
 
 
 @dataclass
 class ShardTally:
     basis: str = ""  # a digest of all that went into the shard's outcomes
+    keys: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
     labels: Counter[Label] = field(default_factory=Counter)
@@ -21,15 +22,14 @@ class ShardTally:
     names: Counter[str] = field(default_factory=Counter)  # in how many conversations each name is marked, by key
     auditable: dict[str, str] = field(default_factory=dict)  # languages by key
 
-    def add(self, draft: Draft, outcome: Outcome, audit: Audit | None) -> None:
+    def add(self, draft: Draft, outcome: Outcome, was_flagged: bool) -> None:
+        self.keys.append(draft.key)
         reasons = [finding.reason for finding in outcome.findings]
         self.counts.update(
             {
                 outcome.status: 1,
                 "repaired": outcome.repairs > 0,
                 "unmatched_quotes": draft.unmatched_quotes,
-                "audited": audit is not None,
-                "flagged": audit is not None and bool(audit.findings),
                 "unreviewed": outcome.status == "held" and not {"audit_flag", "audit_failed"}.isdisjoint(reasons),
             }
         )
@@ -49,5 +49,5 @@ class ShardTally:
             self.labels.update(span.label for span in outcome.record.spans)
             if draft.wording_kept is not None:
                 self.wording_kept.append(draft.wording_kept)
-        if outcome.record and (audit or outcome.status == "released"):
+        if outcome.record and (was_flagged or outcome.status == "released"):
             self.auditable[draft.key] = outcome.record.language

@@ -64,14 +64,14 @@ class ScanTimeoutError(Exception):
 
 def find(turns: Sequence[Turn], language: str) -> list[Span]:
     """Identifiers in `turns`, but for known public and example values."""
+    checks = [check for check in CHECKS if check.language in (None, language)]
+    triggers = {check.trigger for check in checks}
     spans = []
     for index, turn in enumerate(turns):
         folded = fold(turn.text)
-        windows = cache(lambda trigger, text=folded.text: list(_windows(trigger, text)))
-        for check in CHECKS:
-            if check.language not in (None, language):
-                continue
-            for left, right in windows(check.trigger):
+        windows = {trigger: list(_windows(trigger, folded.text)) for trigger in triggers}
+        for check in checks:
+            for left, right in windows[check.trigger]:
                 source = turn.text[slice(*folded.source(left, right))]
                 for start, end in _analyze(check, language, _ascii(source, folded.text[left:right])):
                     cut = (start == 0 and left > 0) or (left + end == right < len(folded.text))

@@ -1,6 +1,7 @@
 """The log of reviewers' decisions. It only grows, and each record's edits are folded from it."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import reduce
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 
 from pii_trace.errors import PiiTraceError
 from pii_trace.files import adapter, to_json
-from pii_trace.marks import covered_by, occurrences
+from pii_trace.marks import covered_by, occurrences, relevant
 from pii_trace.outcomes import Draft, Edits, Reason
 from pii_trace.records import Conversation, Label, Value
 from pii_trace.review.choices import Action
@@ -77,7 +78,11 @@ class Decisions:
             for version, text in self._everywhere.items()
             if version <= until and text.casefold() not in marked and not _uncovers_another_value(text, draft.working)
         )
-        return replace(edits, harmless=tuple(dict.fromkeys([*edits.harmless, *shared])))
+        return relevant(replace(edits, harmless=tuple(dict.fromkeys([*edits.harmless, *shared]))), draft)
+
+    def bearing_on(self, keys: Iterable[str]) -> list[int]:
+        """Versions that change whenever `edits_on` may for one of these records."""
+        return [*self._everywhere, *filter(None, map(self.version_of, keys))]
 
     def catch_up(self) -> None:
         """Read what any process has added since. A last line without its newline was never acknowledged."""
