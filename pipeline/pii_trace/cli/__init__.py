@@ -2,9 +2,11 @@
 
 import sys
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
+from pii_trace import __version__
 from pii_trace.cli import build, convert, detect, evaluate, publish, purge, queue, redact, review, train, verify
 from pii_trace.errors import PiiTraceError, describe_safely
 
@@ -26,6 +28,19 @@ app.command()(detect.detect)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
 app.command()(redact.redact)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"pii-trace {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ def build(
     context: typer.Context,
     inputs: options.Inputs,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder. The same command resumes it.")],
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML.")] = None,
+    config: options.ConfigFile = None,
     annotators: Annotated[
         str | None,
         typer.Option(metavar="A,B", help="Instead of the default set: rules, local, labels, hf:MODEL or an LLM."),

@@ -15,7 +15,7 @@ def _input_option(flag: str, field: str, metavar: str | None = None) -> Any:
 
 
 Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help="Exports as downloaded: files, folders, zip or gzip.")
+    list[Path], typer.Argument(metavar="INPUT", help="Exports as downloaded: files, folders, zip or gzip.")
 ]
 RecordsOut = Annotated[Path, typer.Option(metavar="FILE", help="The records, as JSON Lines. It holds source text.")]
 ConfigFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML.")]

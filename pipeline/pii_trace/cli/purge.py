@@ -8,7 +8,7 @@ import typer
 WARNING = """\
 This removes {private}: the source text, model replies, review decisions and the run's secret.
 You will no longer be able to review or pull back records, add inputs, or rebuild this release.
-The {held:,} held records will be gone. The release stays, and can still be verified and published."""
+Held records ({held:,} now) will be gone. The release stays, and can still be verified and published."""
 
 
 def purge(
