@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pii_trace.detector.gate import Gate, KeptLocalError, Policy
+from pii_trace.detector.gate.masks import MASK
 from pii_trace.errors import UsageError
 from pii_trace.records import Detection, Span
 
@@ -161,6 +162,39 @@ def test_parts_tool_calls_and_names_are_masked_and_json_stays_valid():
     assert "".join(gate.restore_stream(masked, as_json=True)) == restored
 
 
+def in_parts(*texts):
+    return [{"role": "user", "content": [{"type": "text", "text": text} for text in texts]}]
+
+
+def sent_parts(gate, *texts):
+    return [part["text"] for part in gate.protect(in_parts(*texts))[0]["content"]]
+
+
+@pytest.mark.parametrize("value", [EMAIL, CARD, base64.b64encode(f"Write to {EMAIL}".encode()).decode()])
+@pytest.mark.parametrize("size", [1, 3, 11, 17])
+def test_a_value_that_is_split_over_parts_is_masked(value, size):
+    gate, text = Gate(detector="rules", language="en"), f"Use {value} now"
+    masked = sent_parts(gate, *(text[start : start + size] for start in range(0, len(text), size)))
+    assert MASK.sub("", "".join(masked)).split() == ["Use", "now"]
+    assert gate.restore("".join(masked)) == text
+
+
+def test_a_split_value_follows_the_policy_and_is_known_afterwards():
+    assert Gate(Policy(default="keep_local"), "rules").check(in_parts(CARD[:7], "", CARD[7:])).action == "keep_local"
+    gate = people("Ilka Brenn")
+    assert sent_parts(gate, "I am Ilka Br", "enn.") == ["I am [PERSON_1]", "[PERSON_2]."]
+    assert "Brenn" not in sent(gate, "Ask Brenn.")[0]
+    assert "nn" not in "".join(sent_parts(gate, '{"a": "\\u00e9"}', " Bre", "nn too"))
+
+
+def test_parts_are_read_apart_too_and_never_again():
+    detector = finding(account_number=["90817263"])
+    gate = Gate(detector=detector)
+    for _ in range(2):
+        assert sent_parts(gate, "Order 12", "90817263", "4 days") == ["Order 12", "[ACCOUNT_1]", "4 days"]
+    assert len(detector.read) == 1
+
+
 @pytest.mark.parametrize(
     "messages",
     [
@@ -202,6 +236,13 @@ def test_a_large_embedded_file_is_one_mask():
     gate = people()
     assert sent(gate, text) == ["data:application/pdf;base64,[OTHER_1]"]
     assert gate.restore(sent(gate, text)[0]) == text
+
+
+def test_the_detector_is_spared_an_embedded_file():
+    read, file = [], base64.b64encode(b"%PDF-1.7" + bytes(99)).decode()
+    gate = Gate(detector=lambda conversations: read.extend(conversations[0].turns) or [Detection()])
+    assert sent(gate, f"See {file} now") == ["See [OTHER_1] now"]
+    assert read[0].text.split() == ["See", "now"]
 
 
 def test_an_embedded_file_gets_the_strictest_action_of_the_policy():
@@ -251,6 +292,13 @@ def test_a_value_inside_another_keeps_its_own_policy(labels, action):
     assert "k7Qx9vTb2" not in str(verdict.messages)
 
 
+def test_an_allowed_url_with_a_name_in_it_does_not_carry_a_secret_out():
+    detector = finding(private_person=["Ilka Brenn"], secret=["k7Qx9vTb2"])
+    gate, url = Gate(Policy(labels={"private_url": "allow"}), detector), "https://files.test/ilka.brenn/get?key="
+    masked = sent(gate, f"I'm Ilka Brenn: {url}k7Qx9vTb2", f"So {url}k7Qx9vTb2")
+    assert masked == [f"I'm [PERSON_1]: {url}[SECRET_1]", f"So {url}[SECRET_1]"]
+
+
 @pytest.mark.parametrize(("answer", "expected"), [(True, "I am Ilka Brenn."), ("mask", "I am [PERSON_1].")])
 def test_an_approval_is_asked_for_once(answer, expected):
     asked = []
@@ -293,6 +341,7 @@ def test_a_detector_that_finds_nothing_by_design_is_refused():
         ("mira_olsted", "Sign it mira_olsted.", True),
         ("Mira Olsted", "Olsted here.", True),
         ("Olsted", "Olsted here.", True),
+        ("user_48213377", "Look up user_48213377.", True),
         ("customer", "A customer wrote.", False),
         ("user_2", "The user wrote 2 lines.", False),
     ],

@@ -39,6 +39,17 @@ def test_a_kept_label_is_left_alone():
         redact(text, "rules", keep=["email"])
 
 
+@pytest.mark.parametrize(
+    ("keep", "expected"),
+    [("private_email", "[PERSON_1], mira.olsted@post.test"), ("private_person", "Mira Olsted, [EMAIL_1]")],
+)
+def test_a_kept_label_is_not_masked_as_a_form_of_another_value(keep, expected):
+    def detect(conversations):
+        return [Detection((Span(0, 0, 11, "private_person"), Span(0, 13, 34, "private_email")))]
+
+    assert redact("Mira Olsted, mira.olsted@post.test", detect, keep=[keep]) == expected
+
+
 @pytest.mark.parametrize("text", ["", "\n", "Nothing here.\n"])
 def test_text_without_identifiers_is_unchanged(text):
     assert redact(text, "rules") == text

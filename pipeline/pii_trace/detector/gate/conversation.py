@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeVar
 
-from pii_trace.detector.gate.history import History, Scanned
-from pii_trace.detector.gate.masks import MASK, MASK_BEGINNING, Masks
-from pii_trace.detector.gate.messages import as_dicts, rewrite_checked, rewrite_reply
+from pii_trace.detector.gate.history import History
+from pii_trace.detector.gate.masks import MASK, Masks, Restorer
+from pii_trace.detector.gate.messages import as_dicts, rewrite_reply, texts_in, with_texts
 from pii_trace.detector.gate.passages import is_json
 from pii_trace.detector.gate.policy import Action, KeptLocalError, Message, Policy, Verdict, strictest
-from pii_trace.detector.gate.scan import resolve
+from pii_trace.detector.gate.scan import detector_of
+from pii_trace.detector.gate.scanned import Scanned
 from pii_trace.errors import describe_safely
-from pii_trace.records import Detector, Role, Turn, Value
+from pii_trace.records import Detector, Turn, Value
 
 Reply = TypeVar("Reply")
 Answer = bool | Literal["mask"]  # True: send it as written. False: keep the messages local.
@@ -27,7 +28,7 @@ class Gate:
         language: str | None = None,
     ) -> None:
         self._policy, self._ask = Policy.model_validate(policy or {}), ask
-        self._history = History(resolve(detector), self._policy, language)
+        self._history = History(detector_of(detector), self._policy, language)
         self._masks = Masks()
         self._answers: dict[str, Action] = {}  # by the value's text
         self._subject_approved = False
@@ -76,7 +77,7 @@ class Gate:
         if rest := restorer.finish():
             yield rest
 
-    def restorer(self, as_json: bool = False) -> "Restorer":
+    def restorer(self, as_json: bool = False) -> Restorer:
         """For streams that are asynchronous or interleaved."""
 
         def remember(reply: str, restored: str) -> None:
@@ -88,14 +89,8 @@ class Gate:
 
     def _check(self, messages: list[Message]) -> Verdict:
         renamed = self._rename_speakers(messages)
-        turns: list[Turn] = []
-
-        def collect(role: Role, text: str) -> str:
-            turns.append(self._origins.get(Turn(role, text), Turn(role, text)))
-            return text
-
-        checked = rewrite_checked(messages, collect)
-        texts = self._history.read(turns)
+        given = texts_in(messages)
+        texts = self._history.read([[self._origins.get(part, part) for part in parts] for parts in given])
         values = dict.fromkeys(text.value_of(span) for text in texts for span in (*text.detected, *text.spans))
         subject = self._subject_action(texts)
         action = strictest([subject, *map(self._action_for, values)])
@@ -104,9 +99,9 @@ class Gate:
             reason = _reason(action, causes, subject == action, any(text.sensitive for text in texts))
             return Verdict(action, reason, values=causes, sensitive=subject == action)
 
-        masked = iter(self._masked(texts))
-        sent = rewrite_checked(checked, lambda role, text: next(masked))
-        changed = renamed or sent != checked
+        masked = self._masked(texts)
+        changed = renamed or masked != [part.text for parts in given for part in parts]
+        sent = with_texts(messages, masked)
         return Verdict("mask" if changed else "allow", messages=sent, values=causes if action == "mask" else ())
 
     def _action_for(self, value: Value) -> Action:
@@ -138,36 +133,14 @@ class Gate:
 
     def _rename_speakers(self, messages: list[Message]) -> bool:
         """A user's `name` is a name or a handle by definition, and its syntax has no room for a mask."""
-        named = [message for message in messages if message["role"] == "user" and message.get("name")]
-        if self._policy.action_for("private_person") == "allow":
+        if self._policy.allows("private_person"):
             return False
+        named = [message for message in messages if message["role"] == "user" and message.get("name")]
         for message in named:
             if message["name"] not in self._speakers.values():
                 self._history.learn_name(message["name"])
                 message["name"] = self._speakers.setdefault(message["name"], f"speaker_{len(self._speakers) + 1}")
         return bool(named)
-
-
-class Restorer:
-    """Restores one streamed text. It holds back only what may be the beginning of a mask."""
-
-    def __init__(self, restore: Callable[[str], str], remember: Callable[[str, str], None]) -> None:
-        self._restore, self._remember = restore, remember
-        self._pieces: list[str] = []
-        self._held = ""
-
-    def feed(self, piece: str | None) -> str:
-        self._pieces.append(piece or "")
-        text = self._held + self._pieces[-1]
-        beginning = MASK_BEGINNING.search(text)
-        self._held = beginning[0] if beginning else ""
-        return self._restore(text.removesuffix(self._held))
-
-    def finish(self) -> str:
-        reply = "".join(self._pieces)
-        self._remember(reply, self._restore(reply))
-        rest, self._held, self._pieces = self._held, "", []
-        return rest
 
 
 def _reason(action: Action, values: Iterable[Value], subject: bool, judged_sensitive: bool) -> str:

@@ -1,76 +1,85 @@
-"""Remember what was found in each text of a conversation, so that the detector reads it only once."""
+"""Remember what was found in each text of a conversation, so that the detector does not read it again."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
 import regex
 
-from pii_trace.annotate.spread import spread
-from pii_trace.detector.gate.passages import Passage, passage_of
+from pii_trace.detector.gate.passages import passage_of, plain_passage
 from pii_trace.detector.gate.policy import Policy
 from pii_trace.detector.gate.scan import scan
+from pii_trace.detector.gate.scanned import Scanned, with_finds_of
+from pii_trace.detector.gate.spreading import hidden_spans
 from pii_trace.forms import find_forms
 from pii_trace.forms.lexicon import is_ordinary
 from pii_trace.language import language_of
-from pii_trace.records import Conversation, Detector, Role, Span, Turn, Value
+from pii_trace.records import Conversation, Detector, Span, Turn, Value
 
 ROUNDS = 2  # a form found in a new text, such as a fuller name, has forms of its own in the old ones
 CONTEXT_CHARACTERS = 300  # "4821" is a PIN only after the question that asked for one
+LONG_NUMBER = regex.compile(r"\d{4}")
 
 
-@dataclass(eq=False)
-class Scanned:
-    role: Role
-    passage: Passage
-    detected: list[Span] = field(default_factory=list)  # as the detector gave them, with labels that merging loses
-    spans: list[Span] = field(default_factory=list)  # sorted and disjoint, with the other forms of known values
-    sensitive: bool | None = None
-    searched: int = 0  # how many of the known values it was searched for
+class Reading(NamedTuple):
+    """All that decides what the detector finds in a text."""
+
+    before: Turn | None  # the end of the text before it
+    turn: Turn
+    joined: bool = False  # whether it is several parts, end to end
 
     @property
-    def turn(self) -> Turn:
-        return Turn(self.role, self.passage.view)
-
-    def value_of(self, span: Span) -> Value:
-        return Value(self.passage.view[span.start : span.end], span.label)
+    def ending(self) -> Turn:
+        return Turn(self.turn.role, self.turn.text[-CONTEXT_CHARACTERS:])
 
 
 class History:
     def __init__(self, detector: Detector, policy: Policy, language: str | None) -> None:
         self._detector, self._policy, self._stated_language = detector, policy, language
-        self._scanned: dict[tuple[str, Turn], Scanned] = {}  # by the end of the text before it, and the text
+        self._scanned: dict[Reading, Scanned] = {}
         self._known: dict[Value, None] = {}
         self.language = "und"
 
-    def read(self, turns: Sequence[Turn]) -> list[Scanned]:
-        """What each turn holds. Nothing is remembered of a call that fails."""
-        contexts = ["", *(turn.text[-CONTEXT_CHARACTERS:] for turn in turns)]
-        keys = list(zip(contexts, turns, strict=False))
-        if any(key not in self._scanned for key in keys):
-            self.language = language_of(Conversation("", tuple(reversed(turns)), self._stated_language))
-            self._scanned |= self._detect(keys)
-        texts = [self._scanned[key] for key in keys]
+    def read(self, texts: Sequence[Sequence[Turn]]) -> list[Scanned]:
+        """What each part of each text holds. Nothing is remembered of a call that fails.
+
+        Parts are read apart, and also end to end: a server may join them with or without a break.
+        """
+        apart = _readings(texts)
+        joined = {index: _end_to_end(parts) for index, parts in enumerate(apart) if len(parts) > 1}
+        readings = [*chain.from_iterable(apart), *joined.values()]
+        if unread := [reading for reading in readings if reading not in self._scanned]:
+            latest_first = tuple(chain.from_iterable(texts))[::-1]
+            self.language = language_of(Conversation("", latest_first, self._stated_language))
+            self._scanned |= self._detect(unread)
+        distinct = list(dict.fromkeys(self._scanned[reading] for reading in readings))
         for _ in range(ROUNDS):
-            self._spread(list(dict.fromkeys(texts)))
-        return texts
+            self._spread(distinct)
+
+        found = [[self._scanned[reading] for reading in parts] for parts in apart]
+        for index, whole in joined.items():
+            found[index] = with_finds_of(self._scanned[whole], found[index], self.language)
+        return list(chain.from_iterable(found))
 
     def learn_name(self, name: str) -> None:
         """Mask a speaker's name in the texts too, unless it is a word such as "customer"."""
         words = regex.findall(r"\p{L}{2,}", name)
-        if not all(is_ordinary(word, "en") for word in words):
+        if LONG_NUMBER.search(name) or not all(is_ordinary(word, "en") for word in words):
             self._known[Value(name, "private_person")] = None
 
-    def _detect(self, keys: list[tuple[str, Turn]]) -> dict[tuple[str, Turn], Scanned]:
-        new: dict[tuple[str, Turn], Scanned] = {}
+    def _detect(self, readings: Sequence[Reading]) -> dict[Reading, Scanned]:
+        new: dict[Reading, Scanned] = {}
         turns: list[Turn] = []
         by_turn: dict[int, Scanned] = {}
-        for index, (context, turn) in enumerate(keys):
-            if (context, turn) in self._scanned:
-                continue
-            if index and keys[index - 1] in self._scanned:
-                turns.append(Turn(keys[index - 1][1].role, context))
-            by_turn[len(turns)] = text = new.setdefault((context, turn), Scanned(turn.role, passage_of(turn.text)))
+        just_read = None
+        for reading in readings:
+            if reading.before and reading.before != just_read:
+                turns.append(reading.before)
+            passage = (plain_passage if reading.joined else passage_of)(reading.turn.text)
+            by_turn[len(turns)] = text = new.setdefault(reading, Scanned(reading.turn.role, passage))
             turns.append(text.turn)
+            just_read = reading.ending
 
         detection = scan(self._detector, self._policy, Conversation("", tuple(turns), self.language), list(self._known))
         for span in detection.spans:
@@ -92,7 +101,7 @@ class History:
             changed += [old[turn] for turn in sorted({hit.turn for hit in hits})]
         if changed:
             conversation = Conversation("", tuple(text.turn for text in changed), self.language, _spans_of(changed))
-            spans = spread(conversation, known).spans
+            spans = hidden_spans(conversation, self._policy, known)
             for text in changed:
                 text.spans = []
             for span in spans:
@@ -100,6 +109,22 @@ class History:
         for text in behind:
             text.searched = len(known)
         self._known |= dict.fromkeys(text.value_of(span) for text in changed for span in text.spans)
+
+
+def _readings(texts: Iterable[Iterable[Turn]]) -> list[list[Reading]]:
+    readings: list[list[Reading]] = []
+    before = None
+    for parts in texts:
+        readings.append([])
+        for part in parts:
+            readings[-1].append(Reading(before, part))
+            before = readings[-1][-1].ending
+    return readings
+
+
+def _end_to_end(parts: Sequence[Reading]) -> Reading:
+    text = "".join(passage_of(part.turn.text).view for part in parts)
+    return Reading(parts[0].before, Turn(parts[0].turn.role, text), joined=True)
 
 
 def _spans_of(texts: Iterable[Scanned]) -> tuple[Span, ...]:

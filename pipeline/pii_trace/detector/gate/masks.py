@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from pii_trace.entities import link
 from pii_trace.records import LABELS, Conversation, Label, Span, Turn, Value
@@ -74,3 +74,25 @@ class Masks:
         self._numbers[entity] += 1
         mask = f"[{entity}]" if self._numbers[entity] == 1 else f"[{entity}.{self._numbers[entity]}]"
         self._entities[text], self._masks[text], self._texts[mask] = entity, mask, text
+
+
+class Restorer:
+    """Restores one streamed text. It holds back only what may be the beginning of a mask."""
+
+    def __init__(self, restore: Callable[[str], str], remember: Callable[[str, str], None]) -> None:
+        self._restore, self._remember = restore, remember
+        self._pieces: list[str] = []
+        self._held = ""
+
+    def feed(self, piece: str | None) -> str:
+        self._pieces.append(piece or "")
+        text = self._held + self._pieces[-1]
+        beginning = MASK_BEGINNING.search(text)
+        self._held = beginning[0] if beginning else ""
+        return self._restore(text.removesuffix(self._held))
+
+    def finish(self) -> str:
+        reply = "".join(self._pieces)
+        self._remember(reply, self._restore(reply))
+        rest, self._held, self._pieces = self._held, "", []
+        return rest

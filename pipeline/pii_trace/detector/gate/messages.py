@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from pii_trace.detector.gate.policy import Message
 from pii_trace.errors import PiiTraceError
-from pii_trace.records import Role
+from pii_trace.records import Role, Turn
 
 ROLES: dict[str, Role] = {
     "system": "system",
@@ -19,7 +19,8 @@ ROLES: dict[str, Role] = {
     "tool": "tool",
     "function": "tool",
 }
-TEXTS = {"content", "text", "refusal", "reasoning", "reasoning_content", "arguments", "input"}
+CONTENT = {"content", "text", "refusal"}
+TEXTS = CONTENT | {"reasoning", "reasoning_content", "arguments", "input"}
 # The fields that each object may have, by the field that holds it. Any other must be empty.
 FIELDS = {
     "message": {"role", "name", "content", "refusal", "reasoning", "reasoning_content"}
@@ -37,8 +38,6 @@ TYPES = ("text", "input_text", "output_text", "refusal", "function", "custom", "
 CODES = {"role", "id", "tool_call_id", "name", "ttl", "index"}
 CODE = re.compile(r"[A-Za-z0-9_.:-]{1,128}")
 
-Rewrite = Callable[[Role, str], str]
-
 
 class UncheckableError(PiiTraceError):
     """A message holds something other than text."""
@@ -55,14 +54,37 @@ def as_dicts(messages: Iterable[Any]) -> list[Message]:
     return [dict(message) for message in dicts]
 
 
-def rewrite_checked(messages: list[Message], rewrite: Rewrite) -> list[Message]:
-    """Copies with each text rewritten, in reading order."""
+def texts_in(messages: list[Message]) -> list[list[Turn]]:
+    """Every text in reading order, as its parts. Only a message's content can have several."""
+    texts: list[list[Turn]] = []
+    open_content = None  # the number of the message whose content the last text is
+
+    def collect(number: int, key: str, text: str) -> str:
+        nonlocal open_content
+        if key not in CONTENT or open_content != number:
+            texts.append([])
+        texts[-1].append(Turn(ROLES[messages[number]["role"]], text))
+        open_content = number if key in CONTENT else None
+        return text
+
+    _rewritten(messages, collect)
+    return texts
+
+
+def with_texts(messages: list[Message], parts: Iterable[str]) -> list[Message]:
+    """Copies with these in place of the parts that `texts_in` gives."""
+    remaining = iter(parts)
+    return _rewritten(messages, lambda *_: next(remaining))
+
+
+def _rewritten(messages: list[Message], rewrite: Callable[[int, str, str], str]) -> list[Message]:
+    """`rewrite` takes a message's number, a field's name and its text."""
 
     def visit(key: str, value: Any, number: int) -> Any:
         if isinstance(value, BaseModel):
             value = value.model_dump(exclude_none=True)
         if key in TEXTS and isinstance(value, str):
-            return rewrite(ROLES[messages[number]["role"]], value)
+            return rewrite(number, key, value)
         if key in FIELDS and isinstance(value, list | tuple):
             return [visit(key, each, number) for each in value]
         if key in FIELDS and isinstance(value, Mapping):

@@ -40,24 +40,28 @@ class Passage:
             index = bisect_right(self.editable, span.start, key=lambda part: part[1])
             while index < len(self.editable) and self.editable[index][0] < span.end:
                 start, end = max(span.start, self.editable[index][0]), min(span.end, self.editable[index][1])
-                text = self.view[start:end]
                 if (start, end) == (span.start, span.end):
                     yield span
-                elif any(map(str.isalnum, text)):
-                    yield replace(span, start=end - len(text.lstrip()), end=start + len(text.rstrip()))
+                elif any(map(str.isalnum, self.view[start:end])):
+                    yield stripped(replace(span, start=start, end=end), self.view)
                 index += 1
 
     def rewritten(self, replacements: Iterable[Replacement]) -> str:
         """The source, with these disjoint parts of the view replaced."""
         ordered, scalars = sorted(replacements), self.scalars
         if not ordered or scalars is None:
-            return _splice(self.source, ordered, 0, len(self.source))
+            return splice(self.source, ordered)
         starts = [scalar.start for scalar in scalars]
         rewritten = [
-            (scalar.source_start, scalar.source_end, _quoted(_splice(self.view, inside, scalar.start, scalar.end)))
+            (scalar.source_start, scalar.source_end, _quoted(splice(self.view, inside, scalar.start, scalar.end)))
             for scalar, inside in groupby(ordered, lambda each: scalars[bisect_right(starts, each[0]) - 1])
         ]
-        return _splice(self.source, rewritten, 0, len(self.source))
+        return splice(self.source, rewritten)
+
+
+def stripped(span: Span, text: str) -> Span:
+    marked = text[span.start : span.end]
+    return replace(span, start=span.end - len(marked.lstrip()), end=span.start + len(marked.rstrip()))
 
 
 def plain_passage(text: str) -> Passage:
@@ -69,12 +73,13 @@ def passage_of(text: str) -> Passage:
         return plain_passage(text)
     scalars, values, shift = [], [], 0
     for token in JSON_SCALAR.finditer(text):
-        quote = int(token[0].startswith('"'))
-        start, end, value = token.start() + quote, token.end() - quote, json.loads(token[0]) if quote else token[0]
+        start, end, value = token.start(), token.end(), token[0]
+        if value.startswith('"'):
+            start, end, value = start + 1, end - 1, json.loads(value)
         scalars.append(_Scalar(start + shift, start + shift + len(value), *token.span()))
         values.append((start, end, value))
         shift += len(value) - (end - start)
-    view = _splice(text, values, 0, len(text))
+    view = splice(text, values)
     editable = tuple(part for scalar in scalars for part in _around_masks(view, scalar.start, scalar.end))
     return Passage(text, view, tuple(scalars), editable)
 
@@ -93,7 +98,8 @@ def _around_masks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     yield start, end
 
 
-def _splice(text: str, replacements: Iterable[Replacement], cursor: int, stop: int) -> str:
+def splice(text: str, replacements: Iterable[Replacement], cursor: int = 0, stop: int | None = None) -> str:
+    """`text[cursor:stop]`, with these sorted and disjoint parts replaced."""
     pieces = []
     for start, end, new in replacements:
         pieces += [text[cursor:start], new]

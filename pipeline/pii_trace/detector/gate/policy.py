@@ -27,6 +27,9 @@ class Policy(Settings):
     def action_for(self, label: Label) -> Action:
         return self.labels.get(label, self.default)
 
+    def allows(self, label: Label) -> bool:
+        return self.action_for(label) == "allow"
+
     @property
     def strictest_label(self) -> Label:
         """`other_pii` where no label is treated more strictly."""

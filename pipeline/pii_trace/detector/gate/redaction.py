@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from pii_trace.annotate.spread import spread
 from pii_trace.detector.gate.masks import Masks
 from pii_trace.detector.gate.passages import plain_passage
 from pii_trace.detector.gate.policy import Policy
-from pii_trace.detector.gate.scan import resolve, scan
+from pii_trace.detector.gate.scan import detector_of, scan
+from pii_trace.detector.gate.spreading import hidden_spans
 from pii_trace.errors import UsageError
 from pii_trace.language import text_language
 from pii_trace.records import LABELS, Conversation, Detector, Turn
+
+LANGUAGE_SAMPLE = 10_000  # characters
 
 
 def redact(text: str, detector: str | Detector = "local", keep: Collection[str] = ()) -> str:
@@ -18,11 +20,11 @@ def redact(text: str, detector: str | Detector = "local", keep: Collection[str] 
     keep = [keep] if isinstance(keep, str) else keep
     if unknown := sorted(set(keep) - set(LABELS)):
         raise UsageError(f"{unknown[0]!r} is not a label. The labels are {', '.join(LABELS)}.")
-    detect, passage, language = resolve(detector), plain_passage(text), text_language(text[:10_000])
+    detect, passage, language = detector_of(detector), plain_passage(text), text_language(text[:LANGUAGE_SAMPLE])
     conversation = Conversation("", (Turn("user", text),), language)
     policy = Policy(labels={label: "allow" for label in LABELS if label in keep})
     found = passage.clip(scan(detect, policy, conversation).spans)
-    spans = tuple(passage.clip(spread(replace(conversation, spans=tuple(found))).spans))
+    spans = tuple(passage.clip(hidden_spans(replace(conversation, spans=tuple(found)), policy)))
 
     masks = Masks()
     masks.reserve(text)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from pii_trace.annotate import load_detector
+from pii_trace.detector.gate.passages import splice
 from pii_trace.detector.gate.policy import Policy
 from pii_trace.errors import PiiTraceError, UsageError, describe_safely
 from pii_trace.forms import find_forms
@@ -13,7 +15,7 @@ from pii_trace.records import LABELS, Conversation, Detection, Detector, Span, T
 MOST_ENCODINGS = 3  # a block with more layers than this is masked unread
 
 
-def resolve(detector: str | Detector) -> Detector:
+def detector_of(detector: str | Detector) -> Detector:
     if detector == "labels":
         raise UsageError("The detector `labels` only repeats an input's spans, so it would mask nothing. Use `local`.")
     return load_detector(detector) if isinstance(detector, str) else detector
@@ -23,24 +25,34 @@ def scan(
     detector: Detector, policy: Policy, conversation: Conversation, known: Sequence[Value] = (), depth: int = 0
 ) -> Detection:
     """The spans that the policy does not allow, and one over each encoded block that holds such a value."""
-    detection = _detect(detector, conversation)
-    spans = [span for span in detection.spans if policy.action_for(span.label) != "allow"]
-    known = [*known, *replace(conversation, spans=tuple(spans)).values()]
-
-    blocks, decoded = [], []
+    unreadable, blocks, decoded = [], [], []
     for index, turn in enumerate(conversation.turns):
         for start, end, text in encoded_blocks(turn.text):
             block = Span(index, start, end, policy.strictest_label)  # unread, it might hold anything
-            if text is not None and depth < MOST_ENCODINGS:
+            if text is None or depth >= MOST_ENCODINGS:
+                unreadable.append(block)
+            else:
                 blocks.append(block)
                 decoded.append(Turn(turn.role, text))
-            elif policy.action_for(block.label) != "allow":
-                spans.append(block)
+
+    detection = _detect(detector, _blanked(conversation, unreadable))
+    spans = [span for span in detection.spans if not policy.allows(span.label)]
+    known = [*known, *replace(conversation, spans=tuple(spans)).values()]
+    spans += (block for block in unreadable if not policy.allows(block.label))
     if decoded:
         inside = scan(detector, policy, replace(conversation, turns=tuple(decoded)), known, depth + 1).spans
         hits = (*inside, *find_forms(known, decoded, conversation.language or "und"))
         spans += dict.fromkeys(replace(blocks[hit.turn], label=hit.label) for hit in hits)
     return replace(detection, spans=tuple(spans))
+
+
+def _blanked(conversation: Conversation, blocks: Sequence[Span]) -> Conversation:
+    """With spaces for the blocks: a model would spend minutes on an embedded file, and learn nothing."""
+    turns = list(conversation.turns)
+    for index, in_turn in groupby(blocks, lambda block: block.turn):
+        blanks = [(block.start, block.end, " " * (block.end - block.start)) for block in in_turn]
+        turns[index] = replace(turns[index], text=splice(turns[index].text, blanks))
+    return replace(conversation, turns=tuple(turns))
 
 
 def _detect(detector: Detector, conversation: Conversation) -> Detection:
