@@ -2,26 +2,21 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from pii_trace import llm, readers
 from pii_trace.config import Config
 from pii_trace.console import err
-from pii_trace.errors import UsageError
 from pii_trace.folder import claim
 from pii_trace.records import Conversation
+from pii_trace.runners import task_runner, with_cluster_size
 from pii_trace.server import load_flow, prefect_server
-from pii_trace.store import Run
 from pii_trace.summary import Summary, Usage
-from pii_trace.workers import process_pool
 
 DEFAULTS = Config()
-SHARDS_AWAITING_REPLIES = 4  # enough that one shard's last calls overlap the next one's first
-SHARDS_AWAITING_BATCHES = 100
 
 
 def build(inputs: readers.Paths, out: Path | str, config: Config = DEFAULTS) -> Summary:
@@ -30,6 +25,7 @@ def build(inputs: readers.Paths, out: Path | str, config: Config = DEFAULTS) -> 
     Called again on the same folder, it finishes an interrupted run, retries failed records and adds new inputs.
     """
     paths = _checked(inputs, config)
+    config = config.model_copy(update={"run": with_cluster_size(config.run)})
     hosts = llm.hosts(config.models, config.llm)
     with ExitStack() as stack:
         run = stack.enter_context(claim(Path(out), paths, config))
@@ -37,7 +33,7 @@ def build(inputs: readers.Paths, out: Path | str, config: Config = DEFAULTS) -> 
             err.print(f"{name} at {host} will receive {_what_is_sent(name, config)}.")
         llm.preflight(config.models, config.llm, run.private / "llm")
         stack.enter_context(prefect_server(run.private / "prefect", config.run.prefect_api_url, _import_stages))
-        runner = stack.enter_context(_task_runner(run))
+        runner = stack.enter_context(task_runner(run))
         load_flow("build_flow.py:build_dataset").with_options(task_runner=runner)(str(run.root))
         return run.summary()
 
@@ -72,31 +68,3 @@ def _import_stages() -> None:
 
 def _what_is_sent(name: str, config: Config) -> str:
     return "source text" if name in config.annotators else "source text without the marked values"
-
-
-@contextmanager
-def _task_runner(run: Run) -> Iterator[Any]:
-    settings = run.config.run
-    if settings.runner == "dask":
-        try:
-            from prefect_dask.task_runners import DaskTaskRunner
-        except ImportError:
-            raise UsageError("The dask runner needs the 'dask' extra: pip install '.[dask]' in the checkout.") from None
-        if settings.dask_address:
-            yield DaskTaskRunner(address=settings.dask_address)
-        else:
-            yield DaskTaskRunner(
-                cluster_kwargs={
-                    "n_workers": settings.worker_count,
-                    "threads_per_worker": 1,
-                    "host": "127.0.0.1",
-                    "dashboard_address": "127.0.0.1:0",
-                }
-            )
-        return
-
-    from prefect.task_runners import ThreadPoolTaskRunner
-
-    waiting = SHARDS_AWAITING_BATCHES if run.config.uses_batches else SHARDS_AWAITING_REPLIES
-    with process_pool(run.root, settings.worker_count):
-        yield ThreadPoolTaskRunner(max_workers=max(waiting, 2 * settings.worker_count))

@@ -27,7 +27,7 @@ class RunSettings(Settings):
     runner: Literal["local", "dask"] = "local"
     """`dask` runs the shards through Prefect's Dask task runner."""
     workers: PositiveInt | None = None
-    """Worker processes; by default, one for each core."""
+    """Worker processes; by default one for each core, or those of the cluster at `dask_address`."""
     dask_address: str | None = None
     """The scheduler of a running Dask cluster; by default a local cluster is started."""
     prefect_api_url: str | None = None

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from loky import cpu_count
+
 from pii_trace import known
 from pii_trace.errors import UsageError
 from pii_trace.files import write_bytes
@@ -33,7 +35,7 @@ def refresh(run: Run) -> Summary:
 def rebuild(run: Run, timings: dict[str, float]) -> Summary:
     """From drafts to release, without Prefect: a decision should not wait for its server to start."""
     version = load_decisions(run).version
-    with processes(run.config.run.worker_count) as pool:
+    with processes(min(run.config.run.worker_count, cpu_count())) as pool:
         apply = pool.map if intake_of(run).stored >= RECORDS_WORTH_WORKERS else map
         settle(lambda _name, stage: list(apply(partial(stage, run), run.shards())), lambda step: step(run))
     return write_results(run, version, timings)

@@ -7,12 +7,15 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
+from distributed import Client
 
 from pii_trace.config import load_config
 from pii_trace.release.verify import verify
+from pii_trace.store import open_run
 from tests.runs import COMMAND, command, release_bytes, released_rows, seeded_folder, summary_of, write_support_chats
 
 CONVERSATIONS = 600
@@ -127,3 +130,38 @@ def test_dask_gives_the_same_release_though_a_worker_is_killed(arguments, tmp_pa
     errors = process.stderr.read().decode()
     assert process.wait() == 0, errors
     assert release_bytes(tmp_path / "run") == release_bytes(reference / "done")
+
+
+@pytest.fixture
+def running_cluster(tmp_path):
+    """The address of a scheduler and its two workers, started as on other machines: apart from the build."""
+    dask, found = str(Path(COMMAND).with_name("dask")), tmp_path / "scheduler.json"
+    options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", found]
+    worker = ["worker", "--nthreads", "1", "--no-nanny"]
+    processes = [
+        subprocess.Popen([dask, *role, "--preload", "pii_trace", *options], cwd=tmp_path, stderr=subprocess.DEVNULL)
+        for role in (["scheduler", "--port", "0"], worker, worker)
+    ]
+    try:
+        with Client(scheduler_file=str(found), set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_running_cluster_gives_the_same_release_though_it_loses_a_worker(running_cluster, arguments, reference):
+    (address, workers), run = running_cluster, Path(arguments[3])
+    Path(arguments[5]).write_text(
+        f'annotators = ["rules"]\n[run]\nshard_size = 100\nrunner = "dask"\nworkers = 1\ndask_address = "{address}"\n'
+    )
+    process = start(arguments)
+    wait_for(process, run, "private/shards/*/annotated.jsonl")
+    workers[0].kill()
+    errors = process.stderr.read().decode()
+    assert process.wait() == 0, errors
+    assert release_bytes(run) == release_bytes(reference / "done")
+    assert open_run(run).config.run.workers == 2  # so that the LLMs' limits are split two ways
