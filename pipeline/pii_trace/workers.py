@@ -1,5 +1,6 @@
 """Run a stage here or in a worker process, and let no source text escape in an exception."""
 
+import gc
 import os
 import signal
 import threading
@@ -35,7 +36,7 @@ def processes(count: int) -> Iterator[Executor]:
     """Worker processes for work that is plain Python. They start on first use and die with this process."""
     # The pool's clean-up process would warn, over the user's prompt, of the locks that it removes after Ctrl-C.
     with patch.dict(os.environ, PYTHONWARNINGS="ignore:resource_tracker"):
-        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),))
+        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(), gc.get_threshold()))
     try:
         yield pool
     finally:
@@ -52,8 +53,9 @@ def process_pool(root: Path, count: int) -> Iterator[None]:
             del _pools[root]
 
 
-def _follow(parent: int) -> None:
+def _follow(parent: int, gc_threshold: tuple[int, int, int]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
+    gc.set_threshold(*gc_threshold)
 
     def watch() -> None:
         while os.getppid() == parent:

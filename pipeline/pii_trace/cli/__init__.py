@@ -1,5 +1,6 @@
 """The commands. Each imports its work when it runs, so that `--help` stays quick."""
 
+import gc
 import sys
 from io import TextIOWrapper
 from typing import Annotated
@@ -46,8 +47,11 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter must not end the command
+    gc.set_threshold(50_000)  # imports and records are many objects and few cycles
     try:
         app()
     except Exception as error:  # a traceback could quote source text
         print(f"Error: {describe_safely(error)}", file=sys.stderr)
         sys.exit(error.exit_code if isinstance(error, PiiTraceError) else 1)
+    finally:
+        gc.freeze()  # or the exit would walk them all once more
