@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import lzma
 import os
 
 import pytest
@@ -30,6 +31,7 @@ GOOD = jsonl(openai("Hi"))
         (b"%PDF-1.7\n%\xe2\xe3", "not UTF-8.*ChatGPT"),
         (b"[" * 1_000_000, "nests JSON over"),
         (gzip.compress(GOOD)[:-6], "cut short"),
+        (lzma.compress(GOOD), "xz.*Unpack it first"),
         (zipped({"[Content_Types].xml": ""}), "Office file"),
         (zipped({"a.csv": "role,text\nuser,Ola Brek\n"}), "a.csv: no conversation column"),
         (zipped({"a.zip": zipped({"a.zip": zipped({"a.zip": zipped({"a.zip": zipped({})})})})}), "nests archives"),

@@ -56,8 +56,11 @@ def test_paths_may_be_text_and_need_no_list(tmp_path):
     assert len(list(read(str(tmp_path / "records.jsonl")))) == 3
 
 
-def test_a_dash_does_not_become_a_file_of_source_text(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("out", "cause"), [("-", "standard output"), ("/dev/stdout", "standard output"), ("a.parquet", "JSON Lines")]
+)
+def test_a_name_that_asks_for_another_output_leaves_no_file(tmp_path, monkeypatch, out, cause):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(UsageError, match="standard output"):
-        convert(SAMPLES / "openai.jsonl", "-")
+    with pytest.raises(UsageError, match=cause):
+        convert(SAMPLES / "openai.jsonl", out)
     assert not list(tmp_path.iterdir())

@@ -25,6 +25,8 @@ def test_a_record_comes_back_exactly(reading):
         {"turn": 1},
         {"turn": -1},
         {"start": 2.5},
+        {"start": None},
+        {"end": "n/a"},
         {"label": "PER"},
         {"text": "n"},
     ],

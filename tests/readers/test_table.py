@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -31,6 +34,75 @@ def ordered(*cells):
 def test_a_table_as_people_save_it(reading, content):
     found = reading(content)
     assert (found.said, found.tally.skipped) == (SAID, {})
+
+
+def table(texts, delimiter, quoting=None):
+    """A row for each text; without `quoting`, joined as scripts and databases do."""
+    rows = [["chat_id", "role", "text"], *(["1", "user", text] for text in texts)]
+    if quoting is None:
+        return "".join(delimiter.join(row) + "\n" for row in rows)
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter, quoting=quoting).writerows(rows)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("delimiter", "\t|")
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Hello', "Which size?", 'The 5"'],
+        ['"Hello" is what she said', "Bye"],
+        ['"Yes"', '"Never closed', "Bye"],
+        ["Hi", '"Last'],
+        ['"', '"'],
+    ],
+)
+def test_a_raw_table_keeps_its_quotation_marks_and_its_rows(reading, delimiter, texts):
+    found = reading(table(texts, delimiter))
+    assert (found.said, found.tally.skipped) == ([[f"user: {text}" for text in texts]], {})
+
+
+def test_a_broken_row_does_not_hide_that_a_table_is_raw(reading):
+    found = reading(table(['"Hello\nthere', "Which size?", 'The 5"'], "\t"))
+    assert found.said == [['user: "Hello', "user: Which size?", 'user: The 5"']]
+    assert found.tally.skipped == {"malformed": 1}
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Hello', 'The 5"'],
+        ['"Hello" she said'],
+        ["Dear Ola\n\nThanks_Ann_Oslo", "a_b"],
+        ["Two\nlines", "My log:\n2_bot_Hi"],
+    ],
+)
+def test_a_quoted_table_keeps_its_cells_whole(reading, delimiter, quoting, texts):
+    texts = [text.replace("_", delimiter) for text in texts]
+    assert reading(table(texts, delimiter, quoting)).said == [[f"user: {text}" for text in texts]]
+
+
+def test_a_quote_that_could_join_rows_or_hide_a_cut_is_refused(reading):
+    with pytest.raises(UsageError, match=r"line 2: .*rows could run together"):
+        reading(table(['"Hello', 'The 5"'], ","))
+    for cut in ('1\tuser\t"Dear', '1\tuser\t"Dear\nOla\n'):
+        with pytest.raises(UsageError, match="cut short"):
+            reading(table(["Hi"], "\t") + cut)
+
+
+def test_a_data_frame_s_missing_value_is_not_the_word_nan(reading):
+    row = {"chat_id": 1, "role": "user", "text": "Hi"}
+    found = reading(jsonl(row, row | {"text": float("nan")}, row | {"chat_id": float("nan")}))
+    assert (found.said, found.tally.skipped) == ([["user: Hi"]], {"malformed": 1})
+
+
+def test_bytes_are_not_taken_for_text(tmp_path):
+    rows = {"chat_id": [1], "role": ["user"], "text": ["Zoë".encode()]}
+    pyarrow.parquet.write_table(pyarrow.table(rows), tmp_path / "rows.parquet")
+    with pytest.raises(UsageError, match="not text"):
+        Reading(tmp_path / "rows.parquet")
 
 
 def test_rows_in_parquet(tmp_path):
@@ -86,6 +158,8 @@ def test_what_is_ambiguous_is_refused_with_its_cause(reading, content, options, 
         (["01.02.2026", "31.01.2026", "02.01.2026"], {}, "210"),
         (["01/02/2026", "02/01/2026"], {"date_order": "day-first"}, "10"),
         (["01/02/2026", "02/01/2026"], {"date_order": "month-first"}, "01"),
+        (["13.03.2026, 9:00 +0100", "13.03.2026, 9:30 +0200", "12.03.2026, 23:00 +0100"], {}, "210"),
+        (["2026-03-01 09:00:00 UTC", "2026-03-01 08:00:00 UTC"], {}, "10"),
         (["Apr 2, 2026", "3 March 2026"], {}, "10"),
         (["2", "n/a", "1"], {"order_column": "none"}, "012"),
     ],

@@ -31,6 +31,12 @@ def test_side_calls_are_left_out_by_the_words_of_their_name(reading):
     assert reading(calls, side_calls=["entitlement bot"]).said == [[*CHAT[:2], "user: X", "assistant: Y"]]
 
 
+def test_steps_that_are_no_model_calls_are_counted(reading):
+    run = {"run_type": " LLM", "trace_id": "t", "inputs": openai("C"), "outputs": "D"}
+    found = reading([call(1, "A", "B"), call(2, "X", "Y") | {"type": "SPAN"}, run, run | {"run_type": "chain"}])
+    assert (found.said, found.tally.left_out) == ([CHAT[:2], CHAT[2:]], {"other_step": 2})
+
+
 @pytest.mark.parametrize(
     ("output", "text"),
     [

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 
 import regex
 
-from pii_trace.readers.chats import Chat, Item, Malformed, Message, active_branch, as_list, message, other_branches
+from pii_trace.readers.chats import (
+    SPEAKERS,
+    Chat,
+    Item,
+    Malformed,
+    Message,
+    active_branch,
+    as_list,
+    message,
+    other_branches,
+)
 from pii_trace.readers.json_text import loads
 from pii_trace.readers.options import ReadOptions
 
@@ -38,9 +48,11 @@ def _message(entry: Item) -> Message:
     if role == "system":
         return message("system", *parts)
     hidden = (entry.get("metadata") or {}).get("is_visually_hidden_from_conversation")
-    if hidden or kind not in ("text", "multimodal_text") or role not in ("user", "assistant"):
+    if hidden or kind not in ("text", "multimodal_text") or role not in SPEAKERS:
         return Message("hidden")
-    return message(role, *(map(_without_markers, filter(None, parts)) if role == "assistant" else parts))
+    if role == "assistant":
+        parts = [_without_markers(part) for part in parts if part]
+    return message(role, *parts)
 
 
 def _without_markers(text: str) -> str:

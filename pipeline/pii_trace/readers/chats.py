@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar
 
 from pii_trace.readers import limits
 from pii_trace.readers.options import ReadOptions
@@ -12,6 +12,7 @@ from pii_trace.records import Role
 T = TypeVar("T")
 Item = dict[str, Any]  # one JSON object, or one row of a table
 
+SPEAKERS: tuple[Role, ...] = ("user", "assistant")
 ROLE_NAMES: dict[Role, str] = {
     "user": "user human customer prompter",
     "assistant": "assistant ai bot agent model gpt chatgpt bing bard",
@@ -29,7 +30,7 @@ class Message(NamedTuple):
     text: str = ""
 
     def is_kept(self, options: ReadOptions) -> bool:
-        return bool(self.text) and self.kind in (get_args(Role) if options.all_roles else ("user", "assistant"))
+        return bool(self.text) and self.kind in (ROLE_NAMES if options.all_roles else SPEAKERS)
 
     def kept_length(self, options: ReadOptions) -> int:
         return len(self.text) if self.is_kept(options) else 0
@@ -54,8 +55,12 @@ def message(kind: str, *parts: str | None) -> Message:
     return Message(kind, "\n\n".join(text for part in parts if part is not None and (text := part.strip())))
 
 
+def known_role(name: object, options: ReadOptions) -> Role | None:
+    return _roles(options.user_roles, options.assistant_roles).get(plain_name(str(name)))
+
+
 def role_of(name: object, options: ReadOptions) -> Role:
-    if role := _roles(options.user_roles, options.assistant_roles).get(plain_name(str(name))):
+    if role := known_role(name, options):
         return role
     raise Malformed("unknown role (name it with --user-role or --assistant-role)")
 

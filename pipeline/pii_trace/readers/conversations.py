@@ -9,7 +9,7 @@ from typing import cast
 
 from pii_trace.errors import UsageError
 from pii_trace.readers import limits
-from pii_trace.readers.chats import Chat, Piece, up_to_limit
+from pii_trace.readers.chats import ROLE_NAMES, Chat, Piece, up_to_limit
 from pii_trace.readers.entries import entries, has_text
 from pii_trace.readers.formats import FORMATS, TABLE
 from pii_trace.readers.labelled import text_id
@@ -40,7 +40,7 @@ def read(paths: Paths, options: ReadOptions = DEFAULT_OPTIONS, tally: Tally | No
 
 
 def check(paths: Paths, options: ReadOptions = DEFAULT_OPTIONS) -> None:
-    """Raise UsageError for an input that is missing, unreadable, unknown or empty. Only its start is read."""
+    """Raise UsageError for an input that is missing, unreadable, unknown or empty. Reading stops at its first text."""
     for path in as_paths(paths):
         any(has_text(found.entry, options) for found in entries(path, options, Tally()))
 
@@ -74,6 +74,5 @@ def _conversation(chat: Chat, options: ReadOptions, tally: Tally) -> Conversatio
         if message.is_kept(options):
             turns.append(Turn(cast(Role, message.kind), message.text))
         else:
-            is_role = message.kind in ("user", "assistant", "system", "tool")
-            tally.left_out["without_text" if is_role and not message.text else message.kind] += 1
+            tally.left_out["without_text" if message.kind in ROLE_NAMES and not message.text else message.kind] += 1
     return Conversation(text_id(chat.id) or "", tuple(turns), group=chat.group)

@@ -2,24 +2,29 @@
 
 import csv
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
 from pii_trace.errors import UsageError
-from pii_trace.readers import json_text, limits, table
+from pii_trace.readers import limits, table
 from pii_trace.readers.chats import Malformed, plain_name
 from pii_trace.readers.formats import format_of
 from pii_trace.readers.options import ReadOptions
+from pii_trace.readers.quoting import first_raw_line
 
 DELIMITERS = ",;\t|"
+RAW_DELIMITERS = "\t|"  # rare enough in messages that tables are written with them and without quotes
 TITLE_LINES = 50
 HEADER_CHARACTERS = 50_000
+LONGEST_NAME = 100
 
 
 class Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
+    is_quoted: bool
 
 
 def find_header(head: str, options: ReadOptions) -> Header | None:
@@ -28,22 +33,28 @@ def find_header(head: str, options: ReadOptions) -> Header | None:
     for number, line in enumerate(head.split("\n", TITLE_LINES)[:TITLE_LINES], 1):
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line[:HEADER_CHARACTERS]], delimiter=delimiter, skipinitialspace=True), [])
-            names = _trimmed([cell.strip().casefold() for cell in cells])
-            fields = dict.fromkeys(names, "")
+            header = Header(number, delimiter, _trimmed([cell.strip().casefold() for cell in cells]), '"' in line)
+            fields = dict.fromkeys(header.names, "")
             if table.is_row(fields, options):
-                return Header(number, delimiter, names)
-            if len(names) > 1 and format_of(fields, options):
-                headers.append(Header(number, delimiter, names))
+                return header
+            if len(header.names) > 1 and format_of(fields, options):
+                headers.append(header)
     return max(headers, key=lambda header: len(header.names), default=None)
 
 
-def rows(name: str, text: IO[str], header: Header) -> Iterator[tuple[str, object]]:
+def rows(name: str, text: IO[str], header: Header, options: ReadOptions) -> Iterator[tuple[str, object]]:
     csv.field_size_limit(limits.RECORD_CHARACTERS)
-    body = islice(json_text.lines(name, text), header.line, None)
-    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    is_raw = _is_raw(name, text, header, options)
+    reader = csv.reader(
+        _body(name, text, header),
+        delimiter=header.delimiter,
+        quoting=csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
     # A second column of the same name gets a key of its own, so that it is seen and not overwritten.
     keys = [key + " " * header.names[:index].count(key) for index, key in enumerate(header.names)]
-    plain, line = list(map(plain_name, keys)), header.line + 1
+    line = header.line + 1
     try:
         for cells in reader:
             filled = _trimmed(cells)
@@ -51,7 +62,7 @@ def rows(name: str, text: IO[str], header: Header) -> Iterator[tuple[str, object
                 yield f"line {line}", Malformed("more cells than the header (quote cells that hold the delimiter)")
             elif filled and len(cells) < len(keys):
                 yield f"line {line}", Malformed("fewer cells than the header")
-            elif filled and not all(map(_same_name, cells, plain)):  # joined files repeat their header
+            elif filled and not all(map(_same_name, cells, keys)):  # joined files repeat their header
                 yield f"line {line}", dict(zip(keys, cells, strict=False))
             line = header.line + reader.line_num + 1
     except csv.Error:
@@ -61,8 +72,35 @@ def rows(name: str, text: IO[str], header: Header) -> Iterator[tuple[str, object
         ) from None
 
 
-def _same_name(cell: str, plain: str) -> bool:
-    return len(cell) < 100 and plain_name(cell) == plain
+def _body(name: str, text: IO[str], header: Header) -> Iterator[str]:
+    text.seek(0)
+    return islice(limits.lines(name, text), header.line, None)
+
+
+def _is_raw(name: str, text: IO[str], header: Header, options: ReadOptions) -> bool:
+    if header.is_quoted:
+        return False
+    lines = enumerate(_body(name, text, header), header.line + 1)
+    line = first_raw_line(lines, header.delimiter, partial(_is_raw_row, header, options))
+    if line and header.delimiter not in RAW_DELIMITERS:
+        raise UsageError(
+            f'{name}, line {line}: a cell starts with a " that does not seem to quote it, so rows could run together. '
+            "Export the file again with every cell quoted, the header too."
+        )
+    return line is not None
+
+
+def _is_raw_row(header: Header, options: ReadOptions, line: str) -> bool:
+    """Whether the line is a whole row by itself, if quotation marks are only text."""
+    cells = line.split(header.delimiter)
+    if not len(_trimmed(cells)) <= len(header.names) <= len(cells):
+        return False
+    fields = dict(zip(header.names, cells, strict=False))
+    return not table.is_row(fields, options) or table.has_known_role(fields, options)
+
+
+def _same_name(cell: str, name: str) -> bool:
+    return len(cell) < LONGEST_NAME and plain_name(cell) == plain_name(name)
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -38,9 +38,11 @@ def entries(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Found]:
         except NotAnExport as error:
             refusal = refusal or error
             tally.pass_over(source.name)
-    if not productive:
-        alone = tally.unread.total() == 1 and formats.keys() <= {TABLE.name} and not tally.skipped
-        raise refusal if refusal and alone else UsageError(_why_nothing(path, tally, list(formats.values()), refusal))
+    if productive:
+        return
+    if refusal and tally.unread.total() == 1 and formats.keys() <= {TABLE.name} and not tally.skipped:
+        raise refusal  # of the only file, so there is nothing to add
+    raise UsageError(_why_nothing(path, tally, list(formats.values()), refusal))
 
 
 def has_text(entry: Entry, options: ReadOptions) -> bool:
@@ -101,7 +103,7 @@ def _from_first_known(
         raise NotAnExport(f"{source.name} is empty: it has no records.")
     if all(isinstance(record, Malformed) for _, record in before):
         raise UsageError(f"{source.name} has no readable record ({before[0][0]}: {before[0][1]}).")
-    raise NotAnExport(f"{source.name} is in no known format. These are read: {SUPPORTED}.")
+    raise NotAnExport(f"{source.name} is in no known format. {SUPPORTED}")
 
 
 def _why_nothing(path: Path, tally: Tally, formats: list[Format], refusal: NotAnExport | None) -> str:
@@ -110,11 +112,11 @@ def _why_nothing(path: Path, tally: Tally, formats: list[Format], refusal: NotAn
         facts.append(f"Skipped: {listed(tally.skipped)}.")
         facts += [f"{first}." for first in tally.positions[:1]]
     elif formats:
-        facts += [format.if_empty or "No user or assistant message has any text." for format in formats[:1]]
+        facts.append(formats[0].if_empty or "No user or assistant message has any text.")
     if tally.unread:
         facts.append(f"Files not read: {listed(tally.unread)}.")
     if not formats and tally.unread["HTML"]:
         facts.append("Google Takeout writes HTML unless you choose JSON under 'Multiple formats'.")
     if not formats or refusal:
-        facts.append(str(refusal or f"These are read: {SUPPORTED}."))
+        facts.append(str(refusal or SUPPORTED))
     return " ".join(facts)

@@ -11,13 +11,16 @@ from pii_trace.records import Conversation
 Entry = Conversation | Chat | Piece
 
 SUPPORTED = (
-    "ChatGPT, Claude, Gemini (Takeout, as JSON) and Open WebUI exports; OpenAI and Anthropic messages; ShareGPT; "
-    "WildChat and LMSYS; Langfuse, LangSmith and OpenTelemetry traces; CSV or TSV with a row for each message "
-    "(name its columns with --conversation-column, --role-column and --text-column); "
-    "pii-trace records and releases; and PII-TRACE Parquet"
+    "If it has a row for each message, name its columns with --conversation-column, --role-column and --text-column. "
+    "Also read: ChatGPT, Claude, Gemini (Takeout, as JSON) and Open WebUI exports; OpenAI and Anthropic messages; "
+    "ShareGPT, WildChat and LMSYS; Langfuse, LangSmith and OpenTelemetry traces; pii-trace records and releases; "
+    "and PII-TRACE Parquet."
 )
-MESSAGE_FIELDS = {"role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal", "from", "value"}
-MESSAGE_FIELDS |= {"timestamp", "created_at", "model", "weight"}
+MESSAGE_FIELDS = {
+    *("role", "from", "content", "value", "refusal", "tool_calls", "tool_call_id", "function_call"),
+    *("name", "timestamp", "created_at", "model", "weight"),
+}
+ENVELOPES = ("data", "conversations", "chats", "items", "records", "rows")
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,12 @@ def having(*fields: str) -> Callable[[Item], bool]:
 
 def listing(field: str) -> Callable[[Item], bool]:
     """A list, or one that a table holds as JSON; a header has an empty string in its place."""
-    return lambda item: isinstance(value := item.get(field), list) or (isinstance(value, str) and value[:1] in "[")
+
+    def recognises(item: Item) -> bool:
+        value = item.get(field)
+        return isinstance(value, list) or (isinstance(value, str) and value[:1] in ("[", ""))
+
+    return recognises
 
 
 FORMATS = (
@@ -59,7 +67,13 @@ FORMATS = (
         traces.join_calls,
         "Export observations of the type GENERATION, with their input and output.",
     ),
-    Format("langsmith", having("run_type", "inputs"), traces.read_langsmith, traces.join_calls),
+    Format(
+        "langsmith",
+        having("run_type", "inputs"),
+        traces.read_langsmith,
+        traces.join_calls,
+        "Export runs of the type llm, with their inputs and outputs.",
+    ),
     Format(
         "otel",
         having("traceId", "spanId"),
@@ -100,7 +114,7 @@ def unwrap(item: object) -> list[object]:
         return [item]
     if "resourceSpans" in item:
         return list(traces.otel_spans(item))
-    for name in ("data", "conversations", "chats", "items", "records", "rows"):
+    for name in ENVELOPES:
         if isinstance(inner := item.get(name), list) and _holds_records(inner):
             return inner
     return [item]

@@ -41,13 +41,12 @@ def _text_items(source: Source, options: ReadOptions) -> Iterator[tuple[str, obj
         elif OBJECT_OVER_LINES.match(start):
             yield from json_text.document_items(source.name, text, is_array=False)
         elif not start.startswith(("{", "[{")) and (header := delimited.find_header(head, options)):
-            yield from delimited.rows(source.name, text, header)
+            yield from delimited.rows(source.name, text, header, options)
         elif ARRAY.match(start) or OBJECT_TO_A_LINE.search(start):
             yield from json_text.line_items(source.name, text)
         else:
             raise NotAnExport(
-                f"{source.name} is in no known format: it does not start as JSON, and has no known header. "
-                f"These are read: {SUPPORTED}."
+                f"{source.name} is in no known format: it does not start as JSON, and has no known header. {SUPPORTED}"
             )
 
 
@@ -57,7 +56,7 @@ def _head(name: str, text: IO[str]) -> str:
         text.seek(0)
         if "\0" not in head[:4]:  # UTF-16 without a byte order mark decodes as UTF-8
             return head
-    raise UsageError(f"{not_utf8(name)} If it is not text at all, these are read: {SUPPORTED}.")
+    raise UsageError(f"{not_utf8(name)} If it is not text at all, it is in no known format. {SUPPORTED}")
 
 
 def _is_long_json_line(name: str, head: str) -> bool:

@@ -19,11 +19,12 @@ LONE_SURROGATE = regex.compile(
 LONGEST_ESCAPE = len(r"\ud83d\ude00")
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 STEPS = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
+DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)  # data frames write NaN for a missing value
 
 
 def loads(text: str) -> Any:
     try:
-        return json.loads(_repair(text), strict=False)
+        return DECODER.decode(_repair(text))
     except (ValueError, RecursionError):
         raise Malformed("not valid JSON, or cut short") from None
 
@@ -40,15 +41,8 @@ def as_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=float)
 
 
-def lines(name: str, text: IO[str]) -> Iterator[str]:
-    while line := text.readline(limits.RECORD_CHARACTERS + 1):
-        if len(line) > limits.RECORD_CHARACTERS:
-            raise _too_large(name)
-        yield line
-
-
 def line_items(name: str, text: IO[str]) -> Iterator[tuple[str, object]]:
-    for number, line in enumerate(lines(name, text), 1):
+    for number, line in enumerate(limits.lines(name, text), 1):
         # Files that were joined with `cat` keep their byte order marks, and lines cut from an array their commas.
         if content := line.lstrip("\ufeff").strip().removesuffix(","):
             try:
@@ -63,9 +57,9 @@ def document_items(name: str, text: IO[str], is_array: bool) -> Iterator[tuple[s
         for number, item in enumerate(ijson.items(feed, "item" if is_array else "", multiple_values=True), 1):
             feed.record_size = 0
             yield f"record {number}", item
-    except (ijson.JSONError, ArithmeticError, ValueError) as error:
-        if isinstance(error, UnicodeDecodeError):
-            raise
+    except UnicodeDecodeError:
+        raise
+    except (ijson.JSONError, ArithmeticError, ValueError):
         if feed.ended:
             raise UsageError(f"{name} is cut short in record {number + 1}. Download or export it again.") from None
         raise UsageError(
@@ -95,11 +89,11 @@ class Feed:
 
     def _take(self, size: int) -> str:
         self.record_size += size
-        if self.record_size > limits.RECORD_CHARACTERS:
-            raise _too_large(self.name)
+        limits.check_record_size(self.name, self.record_size)
         return self.text.read(size)
 
     def _track_depth(self, chunk: bytes) -> None:
+        """Count the brackets outside strings. This runs on every byte, so it is made of bulk operations."""
         structure = chunk.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, NOT_STRUCTURE)
         between_quotes = structure.replace(b'""', b"").split(b'"')
         brackets = b"".join(between_quotes[self.in_string :: 2])
@@ -113,10 +107,3 @@ class Feed:
 def _repair(text: str) -> str:
     """Half of a cut emoji becomes U+FFFD, because UTF-8 and Parquet cannot hold it."""
     return str(LONE_SURROGATE.sub("\ufffd", text)) if SURROGATE.search(text) else text
-
-
-def _too_large(name: str) -> UsageError:
-    return UsageError(
-        f"{name} has a record of over {limits.RECORD_CHARACTERS:,} characters, which is the limit. "
-        "Export one conversation to a line, or to an item of a top-level array."
-    )

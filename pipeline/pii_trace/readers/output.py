@@ -10,11 +10,13 @@ from pii_trace.files import replacing, to_json
 from pii_trace.readers.paths import Paths, input_files
 from pii_trace.records import Conversation
 
+OTHER_FORMATS = {".csv", ".tsv", ".xlsx", ".parquet", ".zip", ".gz"}
+
 
 @contextmanager
 def private_output(path: Path, inputs: Paths) -> Iterator[BinaryIO]:
     """Open it before the work starts, so that a wrong path costs nothing."""
-    if str(path) == "-":
+    if str(path) in ("-", "/dev/stdout"):
         raise UsageError("This cannot be written to standard output. Give the name of a file.")
     if path.exists() and not path.is_file():
         raise UsageError(f"{path} is a folder or a device. Give the name of a file to write.")
@@ -26,6 +28,14 @@ def private_output(path: Path, inputs: Paths) -> Iterator[BinaryIO]:
             file = stack.enter_context(replacing(path.resolve(), mode=0o600))
         except OSError as error:
             raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
+        yield file
+
+
+@contextmanager
+def records_output(path: Path, inputs: Paths) -> Iterator[BinaryIO]:
+    with private_output(path, inputs) as file:
+        if path.suffix.lower() in OTHER_FORMATS:
+            raise UsageError(f"Records are written as JSON Lines, not as {path.suffix}. Name the file .jsonl.")
         yield file
 
 

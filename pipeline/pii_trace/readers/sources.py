@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import shutil
 import tarfile
 import tempfile
@@ -19,6 +20,7 @@ from pii_trace.readers.paths import files_in, worth_reading
 from pii_trace.readers.tally import Tally
 
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
+OTHER_PACKING = re.compile(rb"BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a")
 
 
 class NotAnExport(UsageError):
@@ -112,6 +114,8 @@ def _unpack(source: Source, budget: Budget, tally: Tally, depth: int) -> Iterato
             members = _zip_members(source, budget, tally)
         elif head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
             members = _tar_members(source, budget, tally)
+        elif OTHER_PACKING.match(head):
+            raise UsageError(f"{source.name} is packed with bzip2, xz, zstd, 7-Zip or RAR. Unpack it first.")
         else:
             yield source
             return

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pii_trace.errors import PiiTraceError
 from pii_trace.readers.chats import Message, Piece
 
 
@@ -35,11 +36,11 @@ class Spool:
         """
         rank = piece.order if file is None else ""
         row = (format, file or 0, piece.key, rank, position, piece.order, json.dumps(piece.messages))
-        self.database.execute("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._write("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def groups(self) -> Iterator[Group]:
         """In order of first appearance."""
-        self.database.execute("CREATE INDEX by_key ON pieces (format, scope, key, rank)")
+        self._write("CREATE INDEX by_key ON pieces (format, scope, key, rank)")
         firsts = """SELECT format, scope, key, position FROM pieces
             WHERE rowid IN (SELECT min(rowid) FROM pieces GROUP BY format, scope, key) ORDER BY rowid"""
         for format, scope, key, position in self.database.execute(firsts):
@@ -47,6 +48,16 @@ class Spool:
 
     def close(self) -> None:
         self.database.close()
+
+    def _write(self, statement: str, row: tuple[object, ...] = ()) -> None:
+        try:
+            self.database.execute(statement, row)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_FULL:
+                raise
+            raise PiiTraceError(
+                f"The disk that holds {tempfile.gettempdir()} is full. Free some space, and run the same command again."
+            ) from None
 
     def _pieces(self, format: str, scope: int, key: str) -> Iterator[Piece]:
         query = "SELECT cell, messages FROM pieces WHERE format = ? AND scope = ? AND key = ? ORDER BY rank, rowid"
