@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from pii_trace.annotate.rules import addresses, codes, dates, devices, links, mailboxes, names, secrets, unspaced_names
 from pii_trace.annotate.rules.cues import Cue, find_cues
@@ -9,7 +10,7 @@ from pii_trace.annotate.rules.formats import find_formats
 from pii_trace.annotate.rules.harmless import is_harmless, is_made_up, is_sample
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.phones import find_spoken
-from pii_trace.annotate.rules.slots import answer_slots, slots_after
+from pii_trace.annotate.rules.slots import answer_slots, asks_for, slots_after
 from pii_trace.annotate.rules.tables import table_slots
 from pii_trace.language import language_of
 from pii_trace.records import Conversation, Detection, Span, Turn
@@ -59,15 +60,10 @@ def find(turns: Sequence[Turn], language: str) -> list[Span]:
 
 def find_hits(pages: Sequence[Page]) -> Iterator[list[Hit]]:
     """Each page's hits, which may overlap."""
-    question: tuple[Page, list[Cue]] | None = None
+    asked: frozenset[str] = frozenset()
     for page in pages:
-        cues = find_cues(page)
-        slots = [*slots_after(page, cues), *table_slots(page, cues)]
-        if question and page.turn.role == "user":
-            slots += answer_slots(*question, page)
-        question = (page, cues) if page.turn.role == "assistant" else None
-        claims = [cue.end for cue in cues if cue.kinds & CLAIMS]
-        yield [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
+        hits, asked = _read(page, asked if page.turn.role == "user" else frozenset())
+        yield list(hits)
 
 
 def to_spans(pages: Sequence[Page], hits: Iterable[Iterable[Hit]]) -> list[Span]:
@@ -94,6 +90,16 @@ def disjoint(hits: Iterable[Hit]) -> list[Hit]:
     return merged
 
 
+@lru_cache(maxsize=128)  # a system prompt opens every conversation of a log, and a repaired record is scanned again
+def _read(page: Page, asked: frozenset[str]) -> tuple[tuple[Hit, ...], frozenset[str]]:
+    """The page's hits, given the kinds of value that it was `asked` for, and the kinds that it asks for in turn."""
+    cues = find_cues(page)
+    slots = [*slots_after(page, cues), *table_slots(page, cues), *answer_slots(page, asked)]
+    claims = [cue.end for cue in cues if cue.kinds & CLAIMS]
+    hits = tuple(hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims))
+    return hits, asks_for(page, cues)
+
+
 def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hit]:
     """Surest label first: a field's name, then a value's shape, then the nearest cue in the sentence."""
     announced = sorted((slot for slot in slots if slot.kind in AFTER_CUE), key=_nearest_first)
@@ -106,7 +112,7 @@ def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hi
         if not slot.labelled:
             yield from AFTER_CUE[slot.kind](page, slot)
     for cue in cues:
-        for kind in cue.kinds & AROUND_CUE.keys():
+        for kind in sorted(cue.kinds & AROUND_CUE.keys()):
             yield from AROUND_CUE[kind](page, cue)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pii_trace.annotate.rules.page import Hit, Page
 
-IPV4 = re.compile(r"\d(?<![a-z0-9.].)(?<!version .)\d{0,2}+(?:\.\d{1,3}+){3}(?![a-z0-9]|\.\d)")
+IPV4 = re.compile(r"[0-9](?<![a-z0-9.].)(?<!version .)\d{0,2}+(?:\.\d{1,3}+){3}(?![a-z0-9]|\.\d)")
 IPV6 = re.compile(r"(?<![a-z0-9:])(?:[0-9a-f]{0,4}+:){2,7}+[0-9a-f]{1,4}+(?![a-z0-9]|:[0-9a-f])")
 MAC = re.compile(r"(?<![a-z0-9:-])[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}(?![a-z0-9]|\1[0-9a-f])")
 HEX_GROUPS = re.compile(r"[:-](?:[0-9a-f]{1,4}[:-][0-9a-f]{1,4}[:-]|:[0-9a-f])")  # quicker to search for than either

@@ -2,10 +2,10 @@
 
 import importlib
 import re
-import string
 import tomllib
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from ahocorasick import Automaton
@@ -13,14 +13,19 @@ from ahocorasick import Automaton
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.phones import find_phones
 from pii_trace.annotate.rules.vocabulary import FOLDER
+from pii_trace.forms.respelled.words import stretches
 from pii_trace.records import Label
 
 # Everything here has five digits close together, so prose is passed over at the speed of one search.
-STRETCH = re.compile(r"\d(?:[a-z ./:()가-힣-]{0,4}+\d){4,}+")
+DIGITS = re.compile(r"[0-9](?:[a-z ./:()가-힣-]{0,4}+[0-9]){4,}+")
 MARGIN = 16
-TO_SHAPE = str.maketrans(string.digits + string.ascii_lowercase, "9" * 10 + "a" * 26)
+EDGES = " ./-?"  # what stands beside a number in a shape, where "?" is any other character
+TO_SHAPE = "".join(
+    "9" if character.isdigit() else "a" if character.isalpha() else character if character in EDGES else "?"
+    for character in map(chr, range(128))
+)
 CARD = re.compile(r"4|5[0-8]|2[2-7]|3[04-8]|6")
-IBAN = re.compile(r"(?<![a-z0-9])[a-z]{2} ?\d\d(?:[ -]?[a-z0-9]){11,30}")
+IBAN = re.compile(r"(?<![a-z0-9])(?=([a-z]{2} ?\d\d(?:[ -]?[a-z0-9]){11,30}))")
 PLATE = re.compile(
     r"""(?<![A-Za-z0-9])
     (?: \d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배하허호][ ]?\d{4}
@@ -29,10 +34,10 @@ PLATE = re.compile(
       | [A-Z]{2}\d\d(?:[ ]?[A-Z]{1,2}[ ]?\d{4}|[ ](?!AND|THE|FOR)[A-Z]{3}) ) (?![A-Za-z0-9])""",
     re.VERBOSE,
 )
-PLATE_DIGIT = re.compile(r"\d(?<=[A-ZА-Я·가-힣 ].)(?<![a-z.,:] .)")  # quicker to search for
+PLATE_DIGIT = re.compile(r"[0-9](?<=[A-ZА-Я·가-힣 ].)(?<![a-z.,:] .)")  # quicker to search for
 MASKED = re.compile(r"(?:\*{4}|x{4}|•{4})[ -]?(\d{4})(?!\d)")
 VIN = re.compile(r"(?<![a-z0-9])(?=\d{0,9}[a-z]\d{0,9}[a-z])[a-hj-npr-z0-9]{12}\d{5}(?![a-z0-9])")
-INSIDE_BEFORE, INSIDE_AFTER = re.compile(r"[a-z0-9]\Z|\d[.-]\Z"), re.compile(r"[a-z0-9]|[.-]\d")
+JOINT = re.compile(r"[.-]\d")  # with this after it, or reversed before it, a number is part of a longer one
 
 
 class Format(NamedTuple):
@@ -46,11 +51,11 @@ def find_formats(page: Page) -> Iterator[Hit]:
         yield from (Hit(*plate.span(), "other_pii") for plate in PLATE.finditer(page.cased))
     if "****" in page.text or "xxxx" in page.text or "••••" in page.text:
         yield from (Hit(*masked.span(1), "account_number") for masked in MASKED.finditer(page.text))
-    for stretch in STRETCH.finditer(page.text):
-        start, end = max(0, stretch.start() - MARGIN), min(len(page.text), stretch.end() + MARGIN)
+    for first, last in stretches((digits.span() for digits in DIGITS.finditer(page.text)), MARGIN):
+        start, end = max(0, first - MARGIN), last + MARGIN
         yield from _ibans(page, start, end)
         yield from _shapes(page, start, end)
-        yield from find_phones(page, max(0, stretch.start() - 3), end)
+        yield from find_phones(page, max(0, first - 3), end)
         for vin in VIN.finditer(page.text, start, end):
             if page.cased[vin.start() : vin.end()].isupper():
                 yield Hit(*vin.span(), "other_pii")
@@ -58,9 +63,11 @@ def find_formats(page: Page) -> Iterator[Hit]:
 
 def _shapes(page: Page, start: int, end: int) -> Iterator[Hit]:
     text = page.text
-    for last, (length, formats) in _automaton().iter(text[start:end].translate(TO_SHAPE)):
-        left, right = start + last + 1 - length, start + last + 1
-        if INSIDE_AFTER.match(text, right) or INSIDE_BEFORE.search(text, max(0, left - 2), left):
+    shape = f"?{text[start:end]}?".encode("ascii", "replace").decode().translate(TO_SHAPE)
+    for edge, (length, formats) in _automaton().iter(shape):
+        right = start + edge - 1
+        left = right - length
+        if JOINT.match(text, right) or JOINT.match(text[max(0, left - 2) : left][::-1]):
             continue
         for check, label, languages in formats:
             if (not languages or page.language in languages) and _passes(check, text[left:right]):
@@ -69,15 +76,14 @@ def _shapes(page: Page, start: int, end: int) -> Iterator[Hit]:
 
 
 def _ibans(page: Page, start: int, end: int) -> Iterator[Hit]:
+    """Words may follow an IBAN as closely as its own groups do, so its country's length says where it ends."""
     from stdnum import iban
 
-    position = start
-    while match := IBAN.search(page.text, position, end):
-        position = match.start() + 2
-        length = _iban_lengths().get(match[0][:2], 99)
-        ends = [index + 1 for index, character in enumerate(match[0]) if character.isalnum()]
-        if len(ends) >= length and iban.is_valid(match[0][: ends[length - 1]], check_country=False):
-            yield Hit(match.start(), match.start() + ends[length - 1], "account_number")
+    for match in IBAN.finditer(page.text, start, end):
+        if length := _iban_lengths().get(match[1][:2]):
+            ends = [index + 1 for index, character in enumerate(match[1]) if character.isalnum()]
+            if len(ends) >= length and iban.is_valid(match[1][: ends[length - 1]], check_country=False):
+                yield Hit(match.start(), match.start() + ends[length - 1], "account_number")
 
 
 def _passes(check: str, number: str) -> bool:
@@ -106,6 +112,7 @@ def _automaton() -> Automaton:
             )
     automaton = Automaton()
     for shape, entries in formats.items():
-        automaton.add_word(shape, (len(shape), entries))
+        for before, after in product(EDGES, repeat=2):
+            automaton.add_word(before + shape + after, (len(shape), entries))
     automaton.make_automaton()
     return automaton

@@ -1,17 +1,12 @@
 """Phone numbers that need no cue: international, valid in the language's countries, or spoken digit by digit."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.words import any_of, entries, tables
-
-if TYPE_CHECKING:
-    from phonenumbers import PhoneNumber
 
 PHONE = re.compile(
     r"""[+(\d] (?<![A-Za-z0-9_+].) (?<!\d[./:-].)
@@ -24,45 +19,78 @@ NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}
 DATE_OR_AMOUNT = re.compile(
     r"(?:\d\d?[./-]\d\d?[./-]\d{2,4}|\d{4}[./-]\d\d?[./-]\d\d?)(?: .*)?|[\d ]+\.\d+|\d(?: \d\d?)+|.* - .*|[1-9].*000"
 )
+SHORTEST = 9  # digits of a national number
 # No amount is grouped like this.
 DIALLED = re.compile(r"\d{2,4} \d{6,8}|\d{2,3} \d{3} \d\d \d\d|\d{3} \d{3} \d{4}")
 
 
 def find_phones(page: Page, start: int, end: int) -> Iterator[Hit]:
-    """Another number may follow after a space, so the last groups are left off in turn."""
     while match := PHONE.search(page.text, start, end):
-        ends = [len(match[0]), *(index for index in range(len(match[0]) - 1, 8, -1) if match[0][index] == " ")]
-        marked = match[0][0] in "+(0" or "-" in match[0] or DIALLED.match(match[0])
-        length = next((size for size in ends[: 5 if marked else 1] if is_phone(match[0][:size], page.language)), 0)
-        if length:
-            yield Hit(match.start(), match.start() + length, "private_phone")
-        start = match.start() + (length or len(match[0]))
+        phone = next((number for number in _candidates(match[0]) if _is_phone(number, page.language)), None)
+        if phone:
+            yield Hit(match.start(), match.start() + len(phone), "private_phone")
+        start = match.start() + len(phone or match[0])
 
 
-def is_phone(text: str, language: str) -> bool:
-    import phonenumbers
+def _candidates(digits: str) -> list[str]:
+    """Another number may follow after a space, so the last groups of what opens like a phone are left off in turn."""
+    if not (digits[0] in "+(0" or "-" in digits or DIALLED.match(digits)):
+        return [digits]
+    shorter = (digits.rsplit(" ", groups)[0] for groups in range(1, min(digits.count(" "), 4) + 1))
+    return [digits, *(number for number in shorter if len(number) >= SHORTEST)]
 
+
+def _is_phone(text: str, language: str) -> bool:
     if NORTH_AMERICAN.fullmatch(text):
         return True
     if "+" in text[:2]:
-        return any(map(phonenumbers.is_possible_number, _readings(text, [None])))
-    if DATE_OR_AMOUNT.fullmatch(text) or sum(map(str.isdigit, text)) < 9:
+        return _is_possible(text)
+    digits = "".join(filter(str.isdigit, text))
+    if len(digits) < SHORTEST or DATE_OR_AMOUNT.fullmatch(text):
         return False
+    if text[0] in "0(" or (text[0] == "8" and language == "ru") or DIALLED.fullmatch(text):
+        return any(_is_valid(text, region) for region in _regions(language))
     # Without its trunk prefix or its grouping, a national number looks like any other. A mobile one counts then.
-    telling = text[0] in "0(" or (text[0] == "8" and language == "ru") or bool(DIALLED.fullmatch(text))
-    if not telling and (language == "en" or (text.isdigit() and language not in ("zh", "hi"))):
+    if language == "en" or (text.isdigit() and language not in ("zh", "hi")):
         return False
-    regions = tables("numbers").get(language, {}).get("regions", "").split()
-    valid = filter(phonenumbers.is_valid_number, _readings(text, regions))
-    return any(telling or phonenumbers.number_type(number) == phonenumbers.PhoneNumberType.MOBILE for number in valid)
+    return any(_is_mobile(digits, region) for region in _regions(language))
 
 
-def _readings(text: str, regions: Sequence[str | None]) -> Iterator["PhoneNumber"]:
+def _is_possible(text: str) -> bool:
     import phonenumbers
 
-    for region in regions:
-        with suppress(phonenumbers.NumberParseException):
-            yield phonenumbers.parse(text, region)
+    return phonenumbers.is_possible_number_string(text, None)
+
+
+def _is_valid(text: str, region: str) -> bool:
+    import phonenumbers
+
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(text, region))
+    except phonenumbers.NumberParseException:
+        return False
+
+
+def _is_mobile(digits: str, region: str) -> bool:
+    return bool(_mobiles(region).fullmatch(digits))
+
+
+@cache
+def _mobiles(region: str) -> re.Pattern[str]:
+    """The numbers that only a mobile can have. Parsing each cell of a table for each region takes 20 times as long."""
+    from phonenumbers import PhoneMetadata
+
+    plan = PhoneMetadata.metadata_for_region(region)
+    assert plan and plan.mobile and plan.fixed_line
+    prefixes = f"(?:{plan.country_code})?(?:{plan.national_prefix or ''})?"
+    return re.compile(
+        f"{prefixes}(?!(?:{plan.fixed_line.national_number_pattern})$)(?:{plan.mobile.national_number_pattern})"
+    )
+
+
+@cache
+def _regions(language: str) -> list[str]:
+    return list(tables("numbers").get(language, {}).get("regions", "").split())
 
 
 def find_spoken(page: Page) -> Iterator[Hit]:

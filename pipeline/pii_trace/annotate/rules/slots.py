@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from pii_trace.annotate.rules.cues import Cue
+from pii_trace.annotate.rules.cues import FIELD_NAMES, Cue
 from pii_trace.annotate.rules.page import Page, Slot
 from pii_trace.annotate.rules.vocabulary import words
 from pii_trace.forms.respelled.words import any_of
@@ -20,8 +20,8 @@ SEPARATOR = r"""
 """
 FIELD_END = re.compile(r"[\n<|\t]")
 SENTENCE_END = re.compile(r"[?!。]|(?<=\w{4})\.\s|\n\s*?\n")
-ASKS_FOR = {"name", "phone", "birth", "address", "postcode", "number", "reference", "ending", "device", "handle"}
-ASKS_FOR |= {"password", "pin", "email"}
+ASKS_FOR = frozenset(FIELD_NAMES - {"email", "ip", "passphrase", "token"} | {"reference"})
+QUESTION_MARK = re.compile("[?؟]")
 QUESTION = 300  # characters at the end of a turn in which it asks
 PREAMBLE = re.compile(r"[\s\"'*]{0,9}+(?:\w{2,9}[,.!]\s{1,3}(?=\S))?")
 
@@ -45,21 +45,20 @@ def slots_after(page: Page, cues: Sequence[Cue]) -> Iterator[Slot]:
             yield from (Slot(kind, cue.end, end) for kind in cue.kinds - {"heading"})
 
 
-def answer_slots(question: Page, cues: Sequence[Cue], answer: Page) -> Iterator[Slot]:
-    """What the end of the assistant's turn asks for is due in the user's reply."""
-    tail = len(question.text) - QUESTION
-    if tail > QUESTION and not re.search("[?؟]", question.text[tail:]):
-        return
-    kinds: set[str] = set()
-    for cue in cues:
-        if cue.start >= tail:
-            kinds |= cue.kinds & ASKS_FOR
-            if "asks_name" in cue.kinds:
-                kinds.add("name")
-    end = min(len(answer.text), QUESTION)
-    preamble = PREAMBLE.match(answer.text)
-    for start in {0, preamble.end() if preamble else 0}:
-        yield from (Slot(kind, start, end, asked=True) for kind in kinds)
+def asks_for(page: Page, cues: Sequence[Cue]) -> frozenset[str]:
+    """The kinds of value that the end of an assistant's turn asks for."""
+    tail = len(page.text) - QUESTION
+    if page.turn.role != "assistant" or (tail > QUESTION and not QUESTION_MARK.search(page.text, tail)):
+        return frozenset()
+    kinds = {"name" if kind == "asks_name" else kind for cue in cues if cue.start >= tail for kind in cue.kinds}
+    return ASKS_FOR & kinds
+
+
+def answer_slots(page: Page, asked: frozenset[str]) -> Iterator[Slot]:
+    """What was asked for is due at the start of the reply, or after its "Sure,"."""
+    if asked and (preamble := PREAMBLE.match(page.text)):
+        end = min(len(page.text), QUESTION)
+        yield from (Slot(kind, start, end, asked=True) for start in {0, preamble.end()} for kind in asked)
 
 
 def names_field(page: Page, cue: Cue, end: int) -> bool:
