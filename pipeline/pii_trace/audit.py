@@ -10,13 +10,13 @@ from statistics import NormalDist
 
 from pii_trace.config import AuditSettings
 from pii_trace.llm import LLM
-from pii_trace.llm.calls import NoAnswer, Request
+from pii_trace.llm.calls import Request
 from pii_trace.llm.prompts import frame
 from pii_trace.llm.quotes import SUBSTANCE, locate
 from pii_trace.llm.replies import QUOTES, TEXT, Quote, list_of, read_json, record_of
-from pii_trace.llm.windows import Window, ask_each, windows_of
+from pii_trace.llm.windows import Excerpt, Window, ask_each, windows_of
 from pii_trace.outcomes import Audit, Finding
-from pii_trace.records import Conversation, Detector, Released, Span, Turn, Value
+from pii_trace.records import Conversation, Detector, Label, Released, Span, Turn, Value
 from pii_trace.template import fill, make_template
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -65,9 +65,9 @@ def audit_with_detector(records: Sequence[Released], detector: Detector) -> list
     """Flag whatever a detector finds apart from the synthetic values."""
     detections = detector([Conversation(record.id, record.turns, record.language) for record in records])
     return [
-        Audit(record.id, (Finding("audit_failed", detail=detection.failure),))
+        _failed(record, detection.failure)
         if detection.failure
-        else Audit(record.id, tuple(_flags(record, detection.spans)))
+        else _with_flags(record, _marked(record, detection.spans))
         for record, detection in zip(records, detections, strict=True)
     ]
 
@@ -75,24 +75,15 @@ def audit_with_detector(records: Sequence[Released], detector: Detector) -> list
 def audit_with_llm(records: Sequence[Released], llm: LLM) -> list[Audit]:
     """Flag the real identifiers, and the combinations of details that single someone out, that a model sees."""
 
-    async def audit(record: Released) -> list[Verdict] | NoAnswer:
-        shown = _with_synthetic_marked(record)
+    async def ask(window: Window) -> Verdict:
+        request = audit_request(llm.prompts["audit"], window)
+        return await llm.ask(request, partial(read_json, kind=Verdict), window.divisible)
 
-        async def ask(window: Window) -> Verdict:
-            request = audit_request(llm.prompts["audit"], window)
-            return await llm.ask(request, partial(read_json, kind=Verdict), window.divisible)
+    async def audit(record: Released) -> Audit:
+        windows = windows_of(_with_synthetic_marked(record), llm.settings.window_tokens)
+        return _with_flags(record, _quoted(record, await ask_each(windows, ask)))
 
-        try:
-            return await ask_each(windows_of(shown, llm.settings.window_tokens), ask)
-        except NoAnswer as error:
-            return error
-
-    return [
-        Audit(record.id, (Finding("audit_failed", detail=f"{llm.name}: {verdicts}"),))
-        if isinstance(verdicts, NoAnswer)
-        else Audit(record.id, tuple(_findings(record, verdicts)))
-        for record, verdicts in zip(records, llm.map(audit, records), strict=True)
-    ]
+    return llm.map_or_fail(audit, records, lambda record, cause: _failed(record, f"{llm.name}: {cause}"))
 
 
 def audit_request(prompt: str, window: Window) -> Request:
@@ -106,38 +97,58 @@ def audit_request(prompt: str, window: Window) -> Request:
     return Request("audit", prompt, frame(shown), SCHEMA, expected_output=30)
 
 
+def _failed(record: Released, cause: str) -> Audit:
+    return Audit(record.id, (Finding("audit_failed", detail=cause),))
+
+
+def _with_flags(record: Released, flags: Iterable[Finding]) -> Audit:
+    """One flag for each text and label, at its first place."""
+    first: dict[tuple[str, Label | None], Finding] = {}
+    for flag in flags:
+        first.setdefault((flag.text, flag.label), flag)
+    return Audit(record.id, tuple(first.values()))
+
+
 def _with_synthetic_marked(record: Released) -> tuple[Turn, ...]:
     """The record's own such brackets become plain ones, so that nothing real can pass for synthetic."""
     turns = tuple(replace(turn, text=turn.text.replace("⟦", "[").replace("⟧", "]")) for turn in record.turns)
     spans = tuple(Span(span.turn, span.start, span.end, span.label, span.entity_id) for span in record.spans)
-    template = make_template(Conversation(record.id, turns, spans=spans))
-    return fill(template, lambda slot: f"⟦{record.spans[slot.mention].text}⟧")[0]
+    plain = Conversation(record.id, turns, spans=spans)
+    return fill(make_template(plain), lambda slot: f"⟦{plain.text_of(spans[slot.mention])}⟧")[0]
 
 
-def _findings(record: Released, verdicts: Sequence[Verdict]) -> Iterator[Finding]:
+def _in_record(window: Window) -> Iterator[Excerpt]:
+    """A window's excerpts, with offsets that do not count the brackets around synthetic values."""
+
+    def without_brackets(text: str, offset: int) -> int:
+        return offset - text.count("⟦", 0, offset) - text.count("⟧", 0, offset)
+
+    for turn, start, end in window.excerpts():
+        text = window.turns[turn].text
+        yield Excerpt(turn, without_brackets(text, start), without_brackets(text, end))
+
+
+def _quoted(record: Released, verdicts: Iterable[tuple[Window, Verdict]]) -> Iterator[Finding]:
     """A quote that is nowhere in the text is flagged too: the model saw something, and a person should look."""
-    quotes = [Value(_unmarked(quote.text), quote.label) for verdict in verdicts for quote in verdict.identifiers]
     synthetic = _synthetic_characters(record)
-    for quote, places in locate(quotes, record.turns, record.language).items():
-        real = [place for place in places if _holds_real_text(record, place, synthetic)]
-        if real or (not places and SUBSTANCE.search(quote.text)):
-            yield Finding("audit_flag", quote.text, quote.label, _where(real))
-    combinations = {
-        Value(_unmarked(found.text), "other_pii"): found.why for verdict in verdicts for found in verdict.combinations
-    }
-    for quote, places in locate(combinations, record.turns, record.language).items():
-        if quote.text or combinations[quote].strip():
-            yield Finding("audit_flag", quote.text, None, _where(places), combinations[quote])
+    for window, verdict in verdicts:
+        find = partial(locate, turns=record.turns, excerpts=list(_in_record(window)), language=record.language)
+        for quote, places in find(Value(_unmarked(found.text), found.label) for found in verdict.identifiers).items():
+            real = [place for place in places if _holds_real_text(record, place, synthetic)]
+            if real or (not places and SUBSTANCE.search(quote.text)):
+                yield Finding("audit_flag", quote.text, quote.label, _where(real))
+        reasons = {Value(_unmarked(found.text), "other_pii"): found.why for found in verdict.combinations}
+        for quote, places in find(reasons).items():
+            if quote.text or reasons[quote].strip():
+                yield Finding("audit_flag", quote.text, None, _where(places), reasons[quote])
 
 
-def _flags(record: Released, spans: Iterable[Span]) -> Iterator[Finding]:
-    """One flag for each marked text. A mark that touches a synthetic value is that value, with other edges."""
+def _marked(record: Released, spans: Iterable[Span]) -> Iterator[Finding]:
+    """A mark that touches a synthetic value is that value, with other edges."""
     synthetic = _synthetic_characters(record)
-    seen = set()
     for span in spans:
         text = record.turns[span.turn].text[span.start : span.end]
-        if text not in seen and SUBSTANCE.search(text) and not any(synthetic[span.turn][span.start : span.end]):
-            seen.add(text)
+        if SUBSTANCE.search(text) and not any(synthetic[span.turn][span.start : span.end]):
             yield Finding("audit_flag", text, span.label, _where([span]))
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pii_trace.annotate.llm import llm_detector
 from pii_trace.llm.prompts import frame
 from pii_trace.llm.quotes import locate
-from pii_trace.llm.windows import windows_of
+from pii_trace.llm.windows import Excerpt, windows_of
 from pii_trace.records import Span, Turn, Value
 from tests.llm.pretend import turns_in
 from tests.llm.stand_in import Act, always
@@ -35,6 +35,8 @@ def marked(conversation, detection):
         ("I am nerea solvik", " Nerea Solvik ", "private_person", ["nerea solvik"]),
         ("Call (202) 555-0164 now", "202-555-0164", "private_phone", ["(202) 555-0164"]),
         ("The PIN is 42, not 1425", "42", "secret", ["42"]),
+        ("The code is 4\u200b2 today", "4\u200b2", "secret", ["4\u200b2"]),
+        ("The password is x<s>9 today", "x<\u200bs>9", "secret", ["x<s>9"]),
         (r'{"note": "Thanks,\nIlka"}', "Ilka", "private_person", ["Ilka"]),
     ],
 )
@@ -52,7 +54,8 @@ def test_quotes_that_are_not_in_the_text_are_counted_and_ignored(server, model):
 
 def test_a_very_long_quote_is_found():
     blob = Value(random.Random(0).randbytes(300_000).hex(), "secret")
-    assert locate([blob], [Turn("user", f"Key: {blob.text}")], "en") == {blob: [Span(0, 5, 600_005, "secret")]}
+    found = locate([blob], [Turn("user", f"Key: {blob.text}")], [Excerpt(0, 2, 600_005)], "en")
+    assert found == {blob: [Span(0, 5, 600_005, "secret")]}
 
 
 def test_a_conversation_without_text_costs_nothing(server, model):

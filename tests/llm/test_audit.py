@@ -86,7 +86,8 @@ def test_only_a_quote_of_synthetic_text_is_ignored(server, model, quote, flagged
 def test_a_long_record_is_read_to_its_end_and_no_edge_exposes_a_value(server, model):
     record = released("To «address:12 Long Mill Road, Little Snoring» now. " * 200 + "Or teo@post.test.")
     [audit] = audit_with_llm([record], model(window_tokens=300))
-    assert [flag.text for flag in audit.findings] == ["teo@post.test"]
+    start = record.turns[0].text.index("teo@")
+    assert [(flag.text, flag.where) for flag in audit.findings] == [("teo@post.test", (0, start, start + 13))]
     assert all(text.count("⟦") == text.count("⟧") for call in server.calls for _, text in turns_in(call.user))
 
 

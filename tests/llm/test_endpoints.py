@@ -63,6 +63,14 @@ def test_a_proxy_is_announced_without_its_password(monkeypatch):
     assert hosts == {"openai:m": "llm.test (through the proxy proxy.test)"}
 
 
+def test_a_misspelt_table_does_not_send_the_text_to_the_vendor(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "hosted-key")
+    settings = llm.LLMSettings(models={"openai:gpt6-luna": {"base_url": "https://llm.test/v1"}})
+    with pytest.raises(UsageError, match="Correct that name"):
+        llm.hosts(["openai:gpt-6-luna"], settings)
+    assert llm.hosts(["openai:another"], settings).keys() == {"openai:another"}
+
+
 def test_a_missing_key_is_named_before_any_call(name):
     with pytest.raises(UsageError, match=f"set {name.partition(':')[0].upper()}_API_KEY"):
         llm.hosts([name], llm.LLMSettings())

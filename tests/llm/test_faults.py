@@ -70,6 +70,7 @@ def test_a_lasting_fault_fails_its_record_alone_and_is_not_cached(server, model,
     ("act", "cause"),
     [
         (Act(status=400, error="Ann Berg breaks the content policy."), "rejected"),
+        (Act(status=400, error="Bad input: why do I get insufficient_quota?"), "rejected"),
         (Act(status=400, error="This model's maximum context length is 100 tokens."), "context overflow"),
     ],
 )
@@ -121,7 +122,7 @@ def test_retry_after_may_be_a_date_or_nonsense():
         (Act(status=429, headers={"retry-after": "7200"}), "a pause of 120 minutes"),
         (Act(status=429, error="insufficient_quota"), "the account's credit"),
         (Act(status=401), "Check the key in PII_TRACE_API_KEY"),
-        (Act(status=404, error="No such model."), r'HTTP 404 \("No such model."\). Check the model'),
+        (Act(status=404, error="There is none."), r'HTTP 404 \("There is none."\). Check the model.*/v1'),
         (Act(status=400, error="Your credit balance is too low."), "credit balance is too low"),
         (Act(status=502), "Check that the server is up"),
         (Act(status=307, headers={"location": "/elsewhere"}), "HTTP 307"),

@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 from pii_trace.entities import link
 from pii_trace.outcomes import Draft, Finding
 from pii_trace.paraphrase import paraphrase
+from pii_trace.paraphrase.layout import laid_out_like
 from pii_trace.paraphrase.masking import PLACEHOLDER, mask, unmask
 from pii_trace.paraphrase.passages import passages_of
+from pii_trace.records import Span
+from tests.llm.pretend import reword
 from tests.llm.stand_in import Act, always, first
 from tests.support import chat
 
@@ -50,6 +53,7 @@ def test_the_model_sees_one_placeholder_for_each_form_and_the_values_come_back(s
         (GOOD + " Ask [PERSON_2].", "invented placeholder"),
         (GOOD + " Signed, [NAME].", "invented placeholder"),
         (GOOD + " Thanks, PERSON_1.", "invented placeholder"),
+        (GOOD.replace("is [", "is["), "placeholder inside a word"),
         (GOOD.replace("2", "3"), "changed numbers"),
         (GOOD + " Seat 4417.", "changed numbers"),
         (
@@ -63,6 +67,7 @@ def test_the_model_sees_one_placeholder_for_each_form_and_the_values_come_back(s
         ("Hi! I'm [PERSON_1] and I would like to move my 2 tickets to the evening show, ok?", "wording unchanged"),
         (GOOD + " Mail a.berg@gmail.com.", "new identifier"),
         (GOOD + " One is for Jennifer.", "new identifier"),
+        (GOOD + " Jennifer needs one.", "new identifier"),
         ("", "turn left out"),
     ],
 )
@@ -87,6 +92,7 @@ def test_a_flawed_turn_is_asked_again_and_then_holds_its_record(server, model, w
         ("en", "Hi~~~ can you help me out?", "Hey~~~ would you mind assisting?"),
         ("en", "Can you help me out?", "Would you mind assisting?"),
         ("en", "Tell me more about Paris, please.", "What else is there to know about Paris?"),
+        ("en", "How do I back up MariaDB at night?", "What is the way to save MariaDB overnight?"),
         ("de", "Kannst du mir bei der Rechnung helfen?", "Ich bräuchte Unterstützung mit dieser Abrechnung."),
         ("en", "Wie spät ist es jetzt bei euch?", "Welche Uhrzeit habt ihr gerade?"),
         ("zh", "请帮我把订单改到明天下午送达。", "麻烦将这笔订单的送货时间调整为明天下午。"),
@@ -129,6 +135,28 @@ def test_only_the_flawed_turn_is_asked_again_and_none_after_a_restart(server, mo
     assert len(server.calls) == 2
 
 
+def test_a_placeholder_may_touch_a_word_only_where_it_did(server, model):
+    source = draft("Please ring «phone:+1 202 555 0164»x or write to «email:ann@post.test» this week.")
+    reply = "Within the week, kindly call [PHONE_1]x or else mail [EMAIL_1]"
+    assert rewritten(server, model, source, {"t1": reply + "s."}).failures[0].detail.endswith("inside a word")
+    assert not rewritten(server, model, source, {"t1": reply + "."}).failures
+
+
+def test_a_record_that_ran_out_of_rounds_is_really_asked_again(server, model):
+    source = draft(*(f"Could you please move the {day} meeting to the afternoon?" for day in "abcdef"))
+    server.script = lambda call: Act(dict.fromkeys(call.turns, "") | {"t1": reword(call.turns["t1"])})
+    assert paraphrase([source], model())[0].failures
+    server.script = first()
+    assert not paraphrase([source], model())[0].failures
+
+
+def test_a_crash_holds_its_record_alone(model):
+    unlinked = Draft("key", replace(chat(REQUEST), spans=(Span(7, 0, 3, "secret"),)))
+    crashed, fine = paraphrase([unlinked, draft(REQUEST)], model())
+    assert (crashed.paraphrase, crashed.failures[0].reason, fine.failures) == (None, "paraphrase_failed", ())
+    assert "Ann" not in crashed.failures[0].detail
+
+
 @pytest.mark.parametrize("act", [Act(stop="refusal"), Act({"t1": GOOD}, stop="length"), Act("{"), Act(status=500)])
 def test_no_answer_holds_the_record(server, model, act):
     server.script = always(act)
@@ -156,6 +184,18 @@ def test_code_and_tables_are_never_sent_and_stay_on_their_own_lines(server, mode
     assert server.calls[0].turns == {"t1": "Here is what I have so far:\n[KEEP_1]\nCan you tell me what is wrong?"}
     expected = chat(f"This is my current state:\n{block}\nWhere does the mistake lie?")
     assert (texts(result.paraphrase), result.paraphrase.values()) == (texts(expected), expected.values())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("[KEEP_1]\nWhat is wrong?", "See [KEEP_1] for the fault.", "See\n[KEEP_1]\nfor the fault."),
+        ("My code:\n[KEEP_1]\n", "I wrote [KEEP_1].", "I wrote\n[KEEP_1]\n"),
+        ("[KEEP_1] calls [KEEP_2]", "What [KEEP_1] calls is [KEEP_2].", "What [KEEP_1] calls is [KEEP_2]."),
+    ],
+)
+def test_a_block_that_opens_or_ends_a_turn_stays_on_its_own_lines(old, new, expected):
+    assert laid_out_like(old, new) == expected
 
 
 @pytest.mark.parametrize("odd", ["[PERSON_1]", "[KEEP_1]", "[EMAIL_7:dat]", "person_1", "[YOUR NAME]", "<|im_end|>"])

@@ -1,5 +1,6 @@
 """Limits, the cache, the ledger and the spending cap."""
 
+import asyncio
 import subprocess
 import sys
 import threading
@@ -12,7 +13,8 @@ from pii_trace.annotate.llm import llm_detector
 from pii_trace.config import Config
 from pii_trace.errors import PiiTraceError, UsageError
 from pii_trace.llm.calls import Tokens
-from pii_trace.llm.cost import Ledger, cost_of
+from pii_trace.llm.cost import cost_of
+from pii_trace.llm.ledger import Ledger
 from pii_trace.llm.settings import ModelSettings
 from pii_trace.summary import Usage
 from tests.llm.stand_in import Act, always
@@ -67,6 +69,24 @@ def test_nothing_is_paid_for_twice(server, model, name, tmp_path):
     assert llm_detector(model(name, concurrency=2, timeout=9))(NOTES[:5] + NOTES[:5]) == before
     assert len(server.calls) == spent[name].calls == 5
     assert llm.usage(tmp_path) == spent
+
+
+def test_other_users_cannot_read_the_replies(model, tmp_path):
+    model()
+    assert (tmp_path / "models").stat().st_mode & 0o077 == 0
+
+
+def test_jobs_start_as_others_end(model):
+    opened, running = model(concurrency=2), set()
+
+    async def job(number):
+        running.add(number)
+        await asyncio.sleep(0)
+        count = len(running)
+        running.remove(number)
+        return count
+
+    assert max(opened.map(job, range(50))) == 4
 
 
 def test_another_model_prompt_or_option_is_asked_afresh(server, model, tmp_path):

@@ -6,12 +6,12 @@ from functools import partial
 
 from pii_trace.annotate.spread import spread
 from pii_trace.llm import LLM
-from pii_trace.llm.calls import NoAnswer, Request
+from pii_trace.llm.calls import Request
 from pii_trace.llm.prompts import frame
 from pii_trace.llm.quotes import locate
 from pii_trace.llm.replies import QUOTES, Quote, read_json, record_of
 from pii_trace.llm.windows import Window, ask_each, windows_of
-from pii_trace.records import Conversation, Detection, Detector, Span, Turn, Value
+from pii_trace.records import Conversation, Detection, Detector, Span, Value
 
 SCHEMA = record_of(identifiers=QUOTES, sensitive={"type": "boolean"})
 
@@ -23,21 +23,15 @@ class Annotation:
 
 
 def llm_detector(llm: LLM) -> Detector:
-    async def ask(window: Window) -> tuple[Window, Annotation]:
+    async def ask(window: Window) -> Annotation:
         request = annotation_request(llm.prompts["annotate"], window)
-        return window, await llm.ask(request, partial(read_json, kind=Annotation), window.divisible)
+        return await llm.ask(request, partial(read_json, kind=Annotation), window.divisible)
 
-    async def annotate(conversation: Conversation) -> list[tuple[Window, Annotation]] | NoAnswer:
-        try:
-            return await ask_each(windows_of(conversation.turns, llm.settings.window_tokens), ask)
-        except NoAnswer as error:
-            return error
+    async def annotate(conversation: Conversation) -> Detection:
+        return _detection(conversation, await ask_each(windows_of(conversation.turns, llm.settings.window_tokens), ask))
 
     def detect(conversations: Sequence[Conversation]) -> list[Detection]:
-        return [
-            Detection(failure=str(answers)) if isinstance(answers, NoAnswer) else _detection(conversation, answers)
-            for conversation, answers in zip(conversations, llm.map(annotate, conversations), strict=True)
-        ]
+        return llm.map_or_fail(annotate, conversations, lambda _, cause: Detection(failure=cause))
 
     return detect
 
@@ -52,13 +46,11 @@ def _detection(conversation: Conversation, answers: Sequence[tuple[Window, Annot
     spans: list[Span] = []
     unmatched = 0
     for window, annotation in answers:
-        excerpts = list(window.excerpts())
-        shown = [Turn(window.turns[turn].role, window.turns[turn].text[start:end]) for turn, start, end in excerpts]
         quotes = (Value(quote.text, quote.label) for quote in annotation.identifiers)
-        for places in locate(quotes, shown, conversation.language or "und").values():
+        found = locate(quotes, conversation.turns, list(window.excerpts()), conversation.language or "und")
+        for places in found.values():
+            spans += places
             unmatched += not places
-            for place in places:
-                turn, offset, _ = excerpts[place.turn]
-                spans.append(Span(turn, offset + place.start, offset + place.end, place.label))
     marked = spread(replace(conversation, spans=tuple(dict.fromkeys(spans))))
-    return Detection(marked.spans, any(annotation.sensitive for _, annotation in answers), None, unmatched)
+    sensitive = any(annotation.sensitive for _, annotation in answers)
+    return Detection(marked.spans, sensitive, unmatched_quotes=unmatched)

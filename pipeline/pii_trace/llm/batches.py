@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +13,8 @@ from uuid import uuid4
 from filelock import AsyncFileLock
 from pydantic import ValidationError
 
-from pii_trace.files import adapter, to_json, write_bytes
+from pii_trace.batching import batched_by_size
+from pii_trace.files import read_json, to_json, write_bytes
 from pii_trace.llm.calls import Fault, Reply, Request
 from pii_trace.llm.line import Line
 from pii_trace.llm.loop import together
@@ -68,12 +69,14 @@ class BatchBackend(Protocol):
 class Batches:
     def __init__(self, backend: BatchBackend, line: Line, folder: Path) -> None:
         self.backend, self.line, self.folder = backend, line, folder
+        self._replies = folder / "replies"
+        # The requests that earlier runs sent, and so paid for.
         self.inherited = {id for ticket in self._tickets() for id in ticket.ids}
-        self.inherited.update(path.name for path in folder.glob("replies/*"))
+        self.inherited.update(path.name for path in self._replies.glob("*"))
         self._gathered: dict[str, Request] = {}
         self._dispatch: asyncio.Task[dict[str, asyncio.Task[bool]]] | None = None
-        self._following: dict[str, asyncio.Task[bool]] = {}
-        self._queued: set[str] = set()
+        self._following: dict[str, asyncio.Task[bool]] = {}  # by ticket
+        self._queued: set[str] = set()  # the tickets whose batches have not ended
         self._most_requests = MOST_REQUESTS
         self._turn = asyncio.Lock()
 
@@ -81,26 +84,29 @@ class Batches:
         """The reply to a request, from an earlier batch if one holds it. What a batch leaves undone is sent again."""
         misses = 0
         async with self.line.meter.reserve(request, batch=True, committed=id in self.inherited):
-            while misses <= self.line.settings.retries:
+            while (reply := self._collected(id)) is None:
                 self.line.check_running()
+                if misses > self.line.settings.retries:
+                    self.line.give_up(Fault("broken", f"no reply in {misses} batches"))
                 self._gathered[id] = request
                 self._dispatch = self._dispatch or asyncio.create_task(self._send_gathered())
                 following = (await self._dispatch).get(id)
-                misses += await following if following else 1
-                if reply := self._collected(id):
-                    self.line.meter.learn(request, reply, batch=True)
-                    return reply
-        return self.line.give_up(Fault("broken", f"no reply in {misses} batches"))
+                if following is None or await following:  # a batch that found the queue full was never tried
+                    misses += 1
+            self.line.meter.learn(request, reply, batch=True)
+            return reply
 
     def forget(self, ids: Iterable[str]) -> None:
         """Drop the replies to a question that failed, so that next time it is really asked again."""
         for id in ids:
-            (self.folder / "replies" / id).unlink(missing_ok=True)
+            (self._replies / id).unlink(missing_ok=True)
             self.inherited.discard(id)
 
     async def _send_gathered(self) -> dict[str, asyncio.Task[bool]]:
+        """Send what no batch holds yet. Returns, by request id, the task that follows its batch."""
         size = 0
-        while size < (size := len(self._gathered)):
+        while size < len(self._gathered):
+            size = len(self._gathered)
             await self.line.sleep(QUIET_SECONDS)
         requests, self._gathered, self._dispatch = self._gathered, {}, None
         async with self._locked():
@@ -114,16 +120,9 @@ class Batches:
                 self._following[ticket.name] = asyncio.create_task(self._follow(ticket))
         return {id: self._following[ticket.name] for ticket in tickets for id in ticket.ids}
 
-    def _parts(self, requests: Mapping[str, Request]) -> list[dict[str, Request]]:
-        parts: list[dict[str, Request]] = []
-        tokens = 0
-        for id, request in requests.items():
-            tokens += request.expected_input
-            if not parts or tokens > MOST_TOKENS or len(parts[-1]) >= self._most_requests:
-                parts.append({})
-                tokens = request.expected_input
-            parts[-1][id] = request
-        return parts
+    def _parts(self, requests: Mapping[str, Request]) -> Iterator[dict[str, Request]]:
+        parts = batched_by_size(requests.items(), lambda item: item[1].expected_input, MOST_TOKENS, self._most_requests)
+        return map(dict, parts)
 
     async def _submit(self, requests: Mapping[str, Request]) -> Ticket:
         ticket = self._save(Ticket(uuid4().hex, tuple(requests), time.time()))
@@ -155,7 +154,7 @@ class Batches:
         try:
             async with self._locked():
                 if self._path(ticket).exists():  # or else another process got here first
-                    await self._collect(adapter(Ticket).validate_json(self._path(ticket).read_bytes()))
+                    await self._collect(read_json(self._path(ticket), Ticket))
         except QueueFull:
             await self._make_room(ticket)
             return False
@@ -189,9 +188,9 @@ class Batches:
             if results.keys() <= set(ticket.ids):  # a candidate may prove to be someone else's: leave that alone
                 ours.append(batch_id)
                 replies |= {id: reply for id, reply in results.items() if reply}
-        (self.folder / "replies").mkdir(exist_ok=True)
+        self._replies.mkdir(exist_ok=True)
         for id, reply in replies.items():
-            (self.folder / "replies" / id).write_bytes(to_json(reply))
+            (self._replies / id).write_bytes(to_json(reply))
         self.line.meter.charge_batch(ticket.name, replies.values())
         return self._save(replace(ticket, batch_ids=tuple(ours), collected=True))
 
@@ -230,8 +229,7 @@ class Batches:
 
     def _collected(self, id: str) -> Reply | None:
         with suppress(FileNotFoundError, ValidationError):
-            reply: Reply = adapter(Reply).validate_json((self.folder / "replies" / id).read_bytes())
-            return reply
+            return read_json(self._replies / id, Reply)
         return None
 
     def _unclaimed(self, batch_ids: list[str]) -> list[str]:
@@ -242,7 +240,7 @@ class Batches:
         tickets = []
         for path in sorted(self.folder.glob("*.json")):
             with suppress(FileNotFoundError):
-                tickets.append(adapter(Ticket).validate_json(path.read_bytes()))
+                tickets.append(read_json(path, Ticket))
         return tickets
 
     def _path(self, ticket: Ticket) -> Path:

@@ -17,6 +17,14 @@ def count_tokens(text: str) -> int:
 
 
 @dataclass(frozen=True, slots=True)
+class Tokens:
+    input: int = 0  # cached tokens included
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     task: str  # the prompt's name
     system: str
@@ -42,15 +50,6 @@ PROBE = Request(
     {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"], "additionalProperties": False},
     expected_output=8,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Tokens:
-    input: int = 0  # cached tokens included
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-
 
 Failure = Literal["refusal", "truncated", "context overflow", "rejected", "no reply"]
 

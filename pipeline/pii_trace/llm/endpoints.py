@@ -32,13 +32,19 @@ class Endpoint:
     def hosted(self) -> bool:
         return _is_vendor(self.url)
 
+    def without_key(self, text: str) -> str:
+        return text if self.key == NO_KEY else text.replace(self.key, "…")
 
-def endpoint_of(name: str, settings: ModelSettings) -> Endpoint:
+
+def endpoint_of(name: str, settings: ModelSettings) -> Endpoint | None:
     """`base_url` wins, then the SDK's own variable, such as OPENAI_BASE_URL, then the vendor's address.
 
     The vendor's key goes only to the vendor, or to the server that the same environment names for it.
+    A model that runs in this process has no endpoint.
     """
     provider = name.partition(":")[0]
+    if provider not in VENDOR_URLS:
+        return None
     usual_url = _url_in(f"{provider.upper()}_BASE_URL")
     url = (settings.base_url or usual_url or VENDOR_URLS[provider]).rstrip("/")
     if provider == "anthropic":

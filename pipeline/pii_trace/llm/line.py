@@ -90,7 +90,7 @@ class Line:
 
     def give_up(self, fault: Fault, quote_server: bool = False) -> NoReturn:
         where = f"{self.meter.name} at {self.endpoint.host}" if self.endpoint else self.meter.name
-        said = fault.said.replace(self.endpoint.key, "…") if quote_server and self.endpoint else ""
+        said = self.endpoint.without_key(fault.said) if quote_server and self.endpoint else ""
         said = " ".join("".join(filter(str.isprintable, word)) for word in said.split())[:300]
         cause = f'{fault.cause} ("{said}")' if said else fault.cause
         self.halt(f"{where} gave {cause}. {self._remedy(fault)}, then run the same command to resume.")
@@ -98,6 +98,8 @@ class Line:
     def _remedy(self, fault: Fault) -> str:
         if self.endpoint and (fault.kind == "denied" or fault.status == 403):
             return f"Check the key in {self.endpoint.key_variable} and the account's credit"
+        if self.endpoint and fault.status == 404 and not self.endpoint.hosted:
+            return "Check the model's name and the URL, which for most servers ends in /v1"
         return {
             "busy": "Wait for the rate limit to lift, or lower llm.concurrency",
             "timeout": "Check the server, or raise llm.timeout or lower llm.concurrency",

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 
 from pii_trace.errors import UsageError
+from pii_trace.llm.budget import budget_of
 from pii_trace.llm.calls import PROBE, Reply, Request, Tokens
-from pii_trace.llm.cost import budget_of, cost_of, ledger_in, total
+from pii_trace.llm.cost import cost_of, total
+from pii_trace.llm.ledger import ledger_in
 from pii_trace.llm.settings import LLMSettings
 from pii_trace.summary import Usage
 
@@ -28,32 +30,23 @@ class Meter:
         self._estimated = self._charged = 0.0
         self._first_call = asyncio.Lock()
 
-    def estimate(self, request: Request, batch: bool) -> Usage:
-        return self._usage(Tokens(request.expected_input, request.expected_output), batch)
-
     @asynccontextmanager
     async def reserve(self, request: Request, batch: bool, committed: bool = False) -> AsyncIterator[None]:
-        """Hold room under the cap for one call, by its estimate as corrected by the calls so far."""
-        async with AsyncExitStack() as stack:
-            if self.budget:
-                if not (batch or self._estimated):
-                    # Reasoning can cost many times the estimate, so the first call goes alone to show how much.
-                    await self._first_call.acquire()
-                    if self._estimated:
-                        self._first_call.release()
-                    else:
-                        stack.callback(self._first_call.release)
-                correction = max(1, self._charged / self._estimated) if self._estimated else 1
-                likely_cost = correction * (self.estimate(request, batch).cost or 0)
-                await stack.enter_async_context(self.budget.reserve(likely_cost, committed))
+        """Hold room under the cap for one call."""
+        if self.budget and not batch:
+            # Reasoning can cost many times the estimate, so the first call goes alone to show how much.
+            async with self._first_call:
+                if not self._estimated:
+                    async with self._room_for(request, batch, committed):
+                        yield
+                    return
+        async with self._room_for(request, batch, committed):
             yield
 
     def charge(self, request: Request, reply: Reply) -> None:
         if reply.tokens is not None:
             # A server that counts no tokens must not get round the cap.
-            usage = (
-                self._usage(reply.tokens, batch=False) if reply.tokens.input else self.estimate(request, batch=False)
-            )
+            usage = self._usage(reply.tokens, batch=False) if reply.tokens.input else self._estimate(request, False)
             self.ledger.record(self.name, usage)
             self.learn(request, reply, batch=False)
 
@@ -63,8 +56,18 @@ class Meter:
 
     def learn(self, request: Request, reply: Reply, batch: bool) -> None:
         if self.budget and reply.tokens and request is not PROBE:
-            self._estimated += self.estimate(request, batch).cost or 0
+            self._estimated += self._estimate(request, batch).cost or 0
             self._charged += self._usage(reply.tokens, batch).cost or 0
+
+    def _room_for(self, request: Request, batch: bool, committed: bool) -> AbstractAsyncContextManager[None]:
+        """By the call's estimate, as corrected by the calls so far."""
+        if self.budget is None:
+            return nullcontext()
+        correction = max(1, self._charged / self._estimated) if self._estimated else 1
+        return self.budget.reserve(correction * (self._estimate(request, batch).cost or 0), committed)
+
+    def _estimate(self, request: Request, batch: bool) -> Usage:
+        return self._usage(Tokens(request.expected_input, request.expected_output), batch)
 
     def _usage(self, tokens: Tokens, batch: bool) -> Usage:
         cost = cost_of(self.name, self.settings, tokens, batch)

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,10 +13,10 @@ from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from pii_trace.errors import PiiTraceError, UsageError
+from pii_trace.errors import PiiTraceError, UsageError, describe_safely
 from pii_trace.llm import loop
 from pii_trace.llm.batches import BatchBackend, Batches
 from pii_trace.llm.cache import ReplyCache
@@ -47,19 +48,27 @@ class LLM:
         meter = Meter(name, settings, folder, share)
         backend, batch_backend, endpoint = _connect(name, self.settings)
         self.line = Line(backend, endpoint, meter, share)
-        home = folder and folder / "models" / _folder_name(name)
+        home = folder and _home_of(name, folder)
         self._cache = ReplyCache(home and home / "replies")
         if self.settings.batch and batch_backend and not home:
             raise UsageError("Batches need a run folder to keep their state in. Set batch = false for this command.")
         self._batches = Batches(batch_backend, self.line, home / "batches") if batch_backend and home else None
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._failures: Counter[str] = Counter()
-        self._running: set[Future[object]] = set()
+        self._running: set[Future[Any]] = set()
+        # Jobs start as others end, so their own work overlaps the waiting. A batch wants all its questions at once.
+        self._jobs = asyncio.Semaphore(sys.maxsize if self.settings.batch else 2 * self.settings.concurrency)
 
     def map(self, job: Callable[[Item], Awaitable[T]], items: Sequence[Item]) -> list[T]:
-        """Run a coroutine for each item, all at once within the model's limits, and wait. Safe from any thread."""
-        future = loop.start(loop.together(job(item) for item in items))
-        self._running.add(future)  # type: ignore[arg-type]
+        """Run a coroutine for each item, side by side within the model's limits, and wait. Safe from any thread."""
+
+        async def in_turn(item: Item) -> T:
+            async with self._jobs:
+                self.line.check_running()
+                return await job(item)
+
+        future = loop.start(loop.together(map(in_turn, items)))
+        self._running.add(future)
         try:
             self.line.check_running()
             return future.result()
@@ -71,6 +80,23 @@ class LLM:
         finally:
             future.cancel()
             self._running.discard(future)
+
+    def map_or_fail(
+        self, job: Callable[[Item], Awaitable[T]], items: Sequence[Item], failed: Callable[[Item, str], T]
+    ) -> list[T]:
+        """Like `map`, but a job that gets no answer, or crashes, gives `failed(item, cause)` and ends no other."""
+
+        async def attempt(item: Item) -> T:
+            try:
+                return await job(item)
+            except NoAnswer as error:
+                return failed(item, str(error))
+            except (PiiTraceError, OSError, ImportError):  # the run's fault or the machine's, not the item's
+                raise
+            except Exception as error:
+                return failed(item, describe_safely(error))
+
+        return self.map(attempt, items)
 
     async def ask(self, request: Request, read: Callable[[str], T], divisible: bool = False) -> T:
         """What `read` makes of the reply. Only a reply that it accepts is cached; others are asked again.
@@ -171,7 +197,7 @@ def open_llm(name: str, settings: LLMSettings, folder: Path | None, share: int =
     """
     if not is_llm(name):
         raise UsageError(f"{name} is no language model. Use openai:MODEL, anthropic:MODEL or transformers:MODEL.")
-    endpoint = None if name.startswith("transformers:") else endpoint_of(name, settings.for_model(name))
+    endpoint = endpoint_of(name, settings.for_model(name))
     key = (os.getpid(), name, settings.model_dump_json(), endpoint, folder, share)
     with _opening:
         if key not in _opened or _opened[key].line.halted:
@@ -187,11 +213,11 @@ def stop() -> None:
 
 def _connect(name: str, settings: ModelSettings) -> tuple[Backend, BatchBackend | None, Endpoint | None]:
     provider, _, model = name.partition(":")
-    if provider == "transformers":
+    endpoint = endpoint_of(name, settings)
+    if endpoint is None:
         from pii_trace.llm.in_process import InProcessBackend
 
         return InProcessBackend(model, settings), None, None
-    endpoint = endpoint_of(name, settings)
     if provider == "anthropic":
         from pii_trace.llm.anthropic_api import AnthropicBackend
 
@@ -203,6 +229,8 @@ def _connect(name: str, settings: ModelSettings) -> tuple[Backend, BatchBackend 
     return openai, openai, endpoint
 
 
-def _folder_name(name: str) -> str:
+def _home_of(name: str, folder: Path) -> Path:
+    """Where a model's replies are kept. They quote identifiers, so other users cannot read them."""
+    (folder / "models").mkdir(mode=0o700, parents=True, exist_ok=True)
     readable = re.sub(r"[^A-Za-z0-9.-]+", "-", name)[:60]
-    return f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return folder / "models" / f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"

@@ -1,55 +1,45 @@
 """Models quote values; this finds where they stand."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-import ahocorasick
 import regex
 
 from pii_trace.forms import find_forms
 from pii_trace.forms.scripts import script_of, splits_word
-from pii_trace.records import Label, Span, Turn, Value
+from pii_trace.llm.windows import Excerpt
+from pii_trace.marks import occurrences
+from pii_trace.records import Span, Turn, Value
 
 SHORTEST_FRAGMENT = 4  # a shorter quote that stands only inside other words is taken for a slip
-LONGEST_KEY = 200  # the automaton frees its keys recursively, so a very long one overflows the stack
 SUBSTANCE = regex.compile(r"[\p{L}\p{N}]")
 
 
-def locate(quotes: Iterable[Value], turns: Sequence[Turn], language: str) -> dict[Value, list[Span]]:
-    """The places of each quote: as whole words, or else in another spelling, or else inside a word, or none."""
-    cleaned = {quote: quote.text.replace("\u200b", "").strip() for quote in quotes}
-    texts = set(filter(SUBSTANCE.search, cleaned.values()))
-    whole, inside = defaultdict(list), defaultdict(list)
-    for text, turn, start in _occurrences(texts, turns):
-        end = start + len(text)
-        if _is_whole(turns[turn].text, start, end):
-            whole[text].append((turn, start, end))
-        elif len(text) >= SHORTEST_FRAGMENT:
-            inside[text].append((turn, start, end))
+def locate(
+    quotes: Iterable[Value], turns: Sequence[Turn], excerpts: Sequence[Excerpt], language: str
+) -> dict[Value, list[Span]]:
+    """The places of each quote in the excerpts that the model was shown, as spans of the whole turns."""
+    shown = [Turn(turns[turn].role, turns[turn].text[start:end]) for turn, start, end in excerpts]
 
-    def places(text: str, label: Label) -> list[Span]:
-        if text in texts and text not in whole and (respelled := find_forms([Value(text, label)], turns, language)):
-            return respelled
-        return [Span(*place, label) for place in whole.get(text) or inside[text]]
+    def in_whole_turn(place: Span) -> Span:
+        turn, offset, _ = excerpts[place.turn]
+        return Span(turn, offset + place.start, offset + place.end, place.label)
 
-    return {quote: places(text, quote.label) for quote, text in cleaned.items()}
+    return {quote: list(map(in_whole_turn, _places(quote, shown, language))) for quote in dict.fromkeys(quotes)}
 
 
-def _occurrences(texts: set[str], turns: Sequence[Turn]) -> Iterator[tuple[str, int, int]]:
-    """Each text with its turn and start, in one pass however many there are."""
-    by_opening = defaultdict(list)
-    for text in texts:
-        by_opening[text[:LONGEST_KEY]].append(text)
-    if not by_opening:
-        return
-    automaton = ahocorasick.Automaton()
-    for opening in by_opening:
-        automaton.add_word(opening, opening)
-    automaton.make_automaton()
-    for index, turn in enumerate(turns):
-        for last, opening in automaton.iter(turn.text):
-            start = last + 1 - len(opening)
-            yield from ((text, index, start) for text in by_opening[opening] if turn.text.startswith(text, start))
+def _places(quote: Value, turns: Sequence[Turn], language: str) -> list[Span]:
+    """As whole words, or else in another spelling, or else inside a word."""
+    text = quote.text.strip()
+    if not SUBSTANCE.search(text):
+        return []
+    # The frame breaks up chat-template tokens with zero-width spaces, but the source may hold some of its own.
+    spellings = dict.fromkeys([text, text.replace("\u200b", "").strip()])
+    exact = [Span(*place, quote.label) for spelling in spellings for place in occurrences(spelling, turns)]
+    return (
+        [span for span in exact if _is_whole(turns[span.turn].text, span.start, span.end)]
+        or find_forms([Value(spelling, quote.label) for spelling in spellings], turns, language)
+        or [span for span in exact if span.end - span.start >= SHORTEST_FRAGMENT]
+    )
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:

@@ -1,5 +1,6 @@
 """How to reach each language model, and how much to ask of it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationError,
     field_serializer,
     field_validator,
     model_validator,
@@ -67,6 +69,14 @@ class ModelSettings(Settings):
             if parts.username or parts.password or parts.query:
                 raise ValueError("must hold no password or query; put the key in PII_TRACE_API_KEY")
         return url
+
+    @field_validator("api_key_env", mode="wrap")
+    @classmethod
+    def _a_variables_name(cls, name: object, validate: Callable[[object], str | None]) -> str | None:
+        try:
+            return validate(name)
+        except ValidationError:
+            raise ValueError("must name an environment variable, such as OPENAI_API_KEY; not the key itself") from None
 
     @model_validator(mode="after")
     def _both_prices(self) -> Self:

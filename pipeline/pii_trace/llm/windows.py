@@ -40,13 +40,15 @@ class Window:
         return self.end - self.start > SMALLEST_WINDOW
 
     def divide(self, parts: int) -> list["Window"]:
+        """Overlapping parts, without those that hold no text."""
         step = (self.end - self.start) / parts
         margin = round(max(step * OVERLAP_SHARE, LEAST_OVERLAP) / 2)
         edges = [self.start + round(step * part) for part in range(parts + 1)]
-        return [
+        windows = (
             Window(self.turns, self.offsets, max(start - margin, self.start), min(end + margin, self.end))
             for start, end in pairwise(edges)
-        ]
+        )
+        return [window for window in windows if any(window.excerpts())]
 
     def excerpts(self) -> Iterator[Excerpt]:
         """The part of each turn that is in the window, widened to whole words."""
@@ -54,10 +56,8 @@ class Window:
             text, offset = self.turns[index].text, self.offsets[index]
             start, end = max(self.start - offset, 0), min(self.end - offset, len(text))
             if text[start:end].strip():
-                before, after = (
-                    text.rfind(" ", max(start - WORD_REACH, 0), start),
-                    text.find(" ", end, end + WORD_REACH),
-                )
+                before = text.rfind(" ", max(start - WORD_REACH, 0), start)
+                after = text.find(" ", end, end + WORD_REACH)
                 yield Excerpt(index, start if before < 0 else before + 1, end if after < 0 else after)
 
 
@@ -67,16 +67,16 @@ def windows_of(turns: Sequence[Turn], most_tokens: int) -> list[Window]:
     whole = Window(turns, offsets, 0, offsets[-1])
     tokens = sum(count_tokens(turn.text) + TURN_OVERHEAD // 4 for turn in turns)
     parts = 1 if tokens <= most_tokens else math.ceil(tokens * (1 + OVERLAP_SHARE) / most_tokens)
-    return [window for window in whole.divide(parts) if any(window.excerpts())]
+    return whole.divide(parts)
 
 
-async def ask_each(windows: Sequence[Window], ask: Callable[[Window], Awaitable[T]]) -> list[T]:
-    """An answer for every window. One that proves too long is asked about in halves."""
+async def ask_each(windows: Sequence[Window], ask: Callable[[Window], Awaitable[T]]) -> list[tuple[Window, T]]:
+    """Every window with its answer. One that proves too long is asked about in halves."""
 
-    async def ask_or_divide(window: Window) -> list[T]:
+    async def ask_or_divide(window: Window) -> list[tuple[Window, T]]:
         try:
-            return [await ask(window)]
+            return [(window, await ask(window))]
         except TooLong:
-            return await ask_each([half for half in window.divide(2) if any(half.excerpts())], ask)
+            return await ask_each(window.divide(2), ask)
 
     return [answer for answers in await together(map(ask_or_divide, windows)) for answer in answers]

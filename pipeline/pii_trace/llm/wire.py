@@ -64,7 +64,7 @@ def faults(sdk: ModuleType) -> Iterator[None]:
 def fault_of(status: int, body: Any, headers: Mapping[str, str] | None = None) -> Fault:
     described = json.dumps(body, default=str)
     kind: FaultKind
-    if status in (401, 402) or "insufficient_quota" in described:
+    if status in (401, 402) or (status == 429 and "insufficient_quota" in described):
         kind = "denied"
     elif status in (429, 529):
         kind = "overflow" if "Request too large" in described else "busy"  # larger than a whole minute's allowance

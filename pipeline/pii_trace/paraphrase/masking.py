@@ -18,7 +18,6 @@ NAMES = "|".join([*KINDS.values(), "KEEP"])
 PLACEHOLDER = regex.compile(rf"\[(?P<name>(?:{NAMES})(?:_\d{{1,9}}){{1,2}})(?::[ ]?(?P<case>\p{{L}}{{1,15}}))?\]")
 # Hidden in the source, so that in a reply it can only be a placeholder that the model broke or made up.
 LOOKALIKE = regex.compile(rf"\[\p{{Lu}}[\p{{Lu}}\d_ ]{{2,30}}+(?::[ ]?\p{{L}}{{1,15}}+)?\]|(?i:{NAMES})\\?_\d++")
-KEEP = regex.compile(r"\[(KEEP_\d{1,9})(?::[ ]?\p{L}{1,15})?\]")
 
 Pieces = tuple[str | Slot, ...]
 
@@ -72,46 +71,23 @@ def unmask(masked: Masked, texts: Sequence[str]) -> Conversation:
     return replace(source, turns=turns, spans=spans)
 
 
-def laid_out_like(old: str, new: str) -> str:
-    """Give new wording the old one's margins, and keep code and tables on lines of their own."""
-    old_parts, new_parts = (KEEP.split(text.strip()) for text in (old, new))  # prose and KEEP names, in turn
-    starts_line = {
-        name: "\n" in _margins(before)[1] for before, name in zip(old_parts[::2], old_parts[1::2], strict=False)
-    }
-    ends_line = {name: "\n" in _margins(after)[0] for name, after in zip(old_parts[1::2], old_parts[2::2], strict=True)}
-    for index in range(1, len(new_parts), 2):
-        before, name, after = new_parts[index - 1 : index + 2]
-        if starts_line[name] and "\n" not in _margins(before)[1]:
-            before = before.rstrip() + "\n"
-        if ends_line[name] and "\n" not in _margins(after)[0]:
-            after = "\n" + after.lstrip(" .,")
-        new_parts[index - 1 : index + 2] = before, f"[{name}]", after
-    leading, trailing = _margins(old)
-    return leading + "".join(new_parts).strip() + trailing
-
-
-def _margins(text: str) -> tuple[str, str]:
-    return text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
-
-
 class _Namer:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.entities: dict[str, str] = {}
-        self.forms: dict[tuple[str, str], str] = {}
+        self.forms: defaultdict[str, dict[str, int]] = defaultdict(dict)
 
-    def next(self, stem: str) -> str:
-        self.counts[stem] += 1
-        return f"{stem}_{self.counts[stem]}"
+    def next(self, kind: str) -> str:
+        self.counts[kind] += 1
+        return f"{kind}_{self.counts[kind]}"
 
     def form(self, slot: Slot, text: str) -> str:
         """PERSON_1 for an entity's first form, then PERSON_1_2 and so on."""
         if slot.entity_id not in self.entities:
-            self.entities[slot.entity_id] = self.forms[slot.entity_id, text] = self.next(KINDS[slot.label])
-            self.next(self.entities[slot.entity_id])
-        if (slot.entity_id, text) not in self.forms:
-            self.forms[slot.entity_id, text] = self.next(self.entities[slot.entity_id])
-        return self.forms[slot.entity_id, text]
+            self.entities[slot.entity_id] = self.next(KINDS[slot.label])
+        entity, forms = self.entities[slot.entity_id], self.forms[slot.entity_id]
+        number = forms.setdefault(text, len(forms) + 1)
+        return entity if number == 1 else f"{entity}_{number}"
 
 
 def _stretches(text: str, slots: Sequence[tuple[Span, Slot]]) -> Iterator[tuple[int, int, Pieces]]:
