@@ -82,7 +82,7 @@ def test_a_changed_or_missing_file_is_found(release, name):
     (release / name).write_bytes((release / name).read_bytes()[:-10])
     assert verify(release).problems[0] == f"{name}: The file does not match its hash."
     (release / name).unlink()
-    assert verify(release).problems[0] == f"{name}: The file is missing."
+    assert verify(release).problems == (f"{name}: The file is missing.",)
 
 
 def test_unlisted_files_are_reported_but_not_those_of_a_download(release):

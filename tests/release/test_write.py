@@ -15,6 +15,7 @@ from pii_trace.release.manifest import public_name
 from pii_trace.release.paired import paired
 from pii_trace.release.verify import verify
 from pii_trace.release.write import write_release
+from pii_trace.store import Run
 from tests.release.runs import key_of, new_run, put_shard, released, released_run, summary, unrelated, words
 from tests.runs import release_bytes, released_rows
 from tests.support import chat
@@ -91,6 +92,24 @@ def test_rows_keep_their_split_when_inputs_are_added_and_when_they_come_back(tmp
     assert before.items() < split_by_id(run).items()
 
 
+def test_only_changed_shards_are_read_again_and_a_change_is_seen_whatever_the_date(tmp_path, monkeypatch):
+    run, first = released_run(tmp_path, unrelated(4)), unrelated(4, start=4)
+    put_shard(run, first, shard=1)
+    write_release(run, summary())
+    outcomes = run.path(1, "outcomes")
+    before = outcomes.stat()
+    with outcomes.open("r+b") as file:  # the same inode, size and date
+        file.write(outcomes.read_bytes().replace(b'"released"', b'"dropped" ', 1))
+    os.utime(outcomes, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    read, outcomes_of = [], Run.outcomes
+    monkeypatch.setattr(Run, "outcomes", lambda run, shard: read.append(shard) or outcomes_of(run, shard))
+    assert sum(write_release(run, summary()).values()) == 7
+    assert read == [1]
+    assert key_of(run, first[0]) not in split_by_id(run)
+    assert verify(run.release).ok
+
+
 def test_other_shares_deal_afresh_and_leave_no_stale_file(tmp_path):
     released_run(tmp_path, unrelated(20))
     run = new_run(tmp_path, release={"validation": 0, "test": 0.5})
@@ -124,7 +143,7 @@ def write_until_killed(run, moves):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("moves", range(8))
+@pytest.mark.parametrize("moves", range(9))
 def test_a_kill_at_any_step_never_shows_half_a_release(tmp_path, moves):
     runs = [released_run(tmp_path / name, unrelated(10)) for name in ("killed", "whole")]
     before = release_bytes(runs[0].root)

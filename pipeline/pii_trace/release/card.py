@@ -8,9 +8,18 @@ from babel.core import Locale, get_global, parse_locale
 from pii_trace.html import render
 from pii_trace.release.manifest import Manifest
 from pii_trace.release.settings import ReleaseSettings
+from pii_trace.release.statistics import bucket
 
 UNDETERMINED = "und"
-SIZE_CATEGORIES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
+LANGUAGE_NAMES = Locale("en").languages
+SIZE_CATEGORIES = {
+    0: "n<1K",
+    10**3: "1K<n<10K",
+    10**4: "10K<n<100K",
+    10**5: "100K<n<1M",
+    10**6: "1M<n<10M",
+    10**7: "10M<n<100M",
+}
 
 
 def render_card(manifest: Manifest, settings: ReleaseSettings) -> str:
@@ -28,7 +37,7 @@ def render_card(manifest: Manifest, settings: ReleaseSettings) -> str:
 
 
 def language_name(code: str) -> str:
-    return "Undetermined" if code == UNDETERMINED else str(Locale("en").languages.get(code, code))
+    return "Undetermined" if code == UNDETERMINED else str(LANGUAGE_NAMES.get(code, code))
 
 
 def script_of(code: str) -> str | None:
@@ -40,14 +49,15 @@ def script_of(code: str) -> str | None:
 def _metadata(manifest: Manifest, settings: ReleaseSettings) -> dict[str, object]:
     statistics = manifest.statistics
     folders = {"default": "data", "pii-trace": "pii-trace"} if settings.pii_trace_layout else {"default": "data"}
+    # The Hub refuses a card that names a code which it does not know.
+    languages = (code for code in statistics.languages if code != UNDETERMINED and code in LANGUAGE_NAMES)
     metadata = {
         "pretty_name": settings.title,
         "license": manifest.license,
-        # The Hub refuses a card that names a code which it does not know.
-        "language": sorted(code for code in statistics.languages if language_name(code) != code != UNDETERMINED),
+        "language": sorted(languages),
         "task_categories": ["token-classification"],
         "annotations_creators": None if manifest.models.annotators == ["labels"] else ["machine-generated"],
-        "size_categories": [SIZE_CATEGORIES[len(str(statistics.conversations)[3:])]],
+        "size_categories": [bucket(SIZE_CATEGORIES, statistics.conversations)],
         "tags": ["pii", "privacy", "synthetic", "conversations", "pii-trace"],
         "configs": [
             {

@@ -66,9 +66,9 @@ def _commit(api: HfApi, repository: str, files: Mapping[str, Path], message: str
 
 
 def _explained(error: BaseException, repository: str) -> PiiTraceError:
+    if type(error) is ValueError and isinstance(error.__cause__, HfHubHTTPError):
+        return UsageError(f"The Hub refused the card; check release.license. {' '.join(str(error).split())}")
     while not isinstance(error, HfHubHTTPError) and isinstance(error.__cause__, HfHubHTTPError | OSError):
-        if isinstance(error, ValueError):
-            return UsageError(f"The Hub refused the card; check release.license. {' '.join(str(error).split())}")
         error = error.__cause__
     if isinstance(error, OfflineModeIsEnabled):
         return UsageError("HF_HUB_OFFLINE is set. Unset it to publish.")

@@ -74,7 +74,7 @@ def _check_finished(run: Run) -> None:
 
 def _check_ready(run: Run, manifest: Manifest) -> None:
     if unreviewed := run.summary().audit.unreviewed:
-        fix = f"Settle them with `pii-trace review {run.root}`."
+        fix = f"See `pii-trace review {run.root}`."
         raise UsageError(
             f"The run has {counted(unreviewed, 'unreviewed audit flag')}. "
             + (fix if run.private.exists() else "Its private folder was removed, so build it again and review them.")

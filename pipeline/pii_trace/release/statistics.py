@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Self
 
 from pii_trace.records import Released
 
-# Each bucket by its least value.
 LENGTHS = {0: "<300", 300: "300–1k", 1000: "1k–3k", 3000: "3k–10k", 10_000: "10k–100k", 100_000: "100k+"}
 MENTION_COUNTS = {1: "1", 2: "2", 3: "3–5", 6: "6–10", 11: "11+"}
+STRATUM_LENGTHS = (1000, 10_000)  # between short, middling and long rows
 
 
 @dataclass
@@ -33,13 +34,13 @@ class Statistics:
     mention_counts: Counter[str] = field(default_factory=Counter)  # identifiers
 
     def add(self, row: Released) -> None:
-        length = length_of(row)
+        length = _length_of(row)
         turns_by_entity = defaultdict(list)
         for span in row.spans:
             turns_by_entity[span.entity_id].append(span.turn)
             self.labels[span.label] += 1
         for turns in turns_by_entity.values():
-            self.mention_counts[_bucket(MENTION_COUNTS, len(turns))] += 1
+            self.mention_counts[bucket(MENTION_COUNTS, len(turns))] += 1
         self.shortest = min(self.shortest, length) if self.conversations else length
         self.longest = max(self.longest, length)
         self.conversations += 1
@@ -55,7 +56,14 @@ class Statistics:
         self.judged_for_sensitivity += row.sensitive is not None
         self.sensitive += bool(row.sensitive)
         self.languages[row.language] += 1
-        self.lengths[_bucket(LENGTHS, length)] += 1
+        self.lengths[bucket(LENGTHS, length)] += 1
+
+    def merge(self, other: Self) -> None:
+        shortest = min((each.shortest for each in (self, other) if each.conversations), default=0)
+        longest = max(self.longest, other.longest)
+        for name, count in vars(other).items():
+            setattr(self, name, getattr(self, name) + count)
+        self.shortest, self.longest = shortest, longest
 
     def sort(self) -> None:
         """Order the counts by size, as the order in which they first came up is the source's."""
@@ -71,14 +79,15 @@ class Statistics:
         return [(name, self.mention_counts[name]) for name in MENTION_COUNTS.values()]
 
 
-def length_of(row: Released) -> int:
+def _length_of(row: Released) -> int:
     return sum(len(turn.text) for turn in row.turns)
 
 
 def stratum_of(row: Released) -> str:
     """What the splits are balanced by."""
-    return f"{row.language} {bool(row.spans)} {bisect_right((1000, 10_000), length_of(row))}"
+    return f"{row.language} {bool(row.spans)} {bisect_right(STRATUM_LENGTHS, _length_of(row))}"
 
 
-def _bucket(buckets: dict[int, str], value: int) -> str:
+def bucket(buckets: dict[int, str], value: int) -> str:
+    """`buckets` has each name under its least value, in rising order."""
     return next(name for least, name in reversed(buckets.items()) if value >= least)

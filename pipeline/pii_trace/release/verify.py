@@ -64,6 +64,8 @@ def _row_problems(release: Path, manifest: Manifest) -> Iterator[str]:
         before = statistics.conversations
         try:
             yield from _shard_problems(release / name, paired_path, statistics, ids)
+        except FileNotFoundError:  # reported with the hashes
+            all_read = False
         except (pa.ArrowException, OSError, UnicodeError):
             all_read = False
             yield f"{name}{f' or {paired_name}' if paired_path else ''}: The file cannot be read as Parquet."

@@ -1,9 +1,10 @@
 """Write a run's released rows, card and manifest, and put them in place at once."""
 
+import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -17,7 +18,6 @@ from pii_trace.files import adapter, to_json, write_bytes
 from pii_trace.intake import inputs_of
 from pii_trace.records import Released
 from pii_trace.release.card import render_card
-from pii_trace.release.links import pack
 from pii_trace.release.manifest import (
     CARD,
     MANIFEST,
@@ -30,9 +30,10 @@ from pii_trace.release.manifest import (
 )
 from pii_trace.release.paired import paired
 from pii_trace.release.parquet import PAIRED_SCHEMA, SCHEMA, write_parquet
+from pii_trace.release.parts import copy_part
 from pii_trace.release.settings import SPLITS, Split
 from pii_trace.release.splits import Assignment, Member, assign
-from pii_trace.release.statistics import Statistics, stratum_of
+from pii_trace.release.statistics import Statistics
 from pii_trace.store import Run
 from pii_trace.summary import Summary
 
@@ -55,6 +56,7 @@ class _Dealt(BaseModel):
 
 
 def write_release(run: Run, summary: Summary) -> dict[str, int]:
+    """Returns the number of rows in each split that has any."""
     settings = run.config.release
     with _staged(run) as folder, TemporaryFile(dir=run.private) as spool:
         members, places, statistics = _collect(run, spool)
@@ -91,18 +93,18 @@ def _staged(run: Run) -> Iterator[Path]:
 
 
 def _collect(run: Run, spool: IO[bytes]) -> tuple[list[Member], list[_Place], Statistics]:
-    members, places, statistics = [], [], Statistics()
+    members, places, statistics, offset = [], [], Statistics(), 0
     for shard in run.shards():
-        for outcome in run.outcomes(shard):
-            stratum = None
-            if outcome.status == "released" and outcome.record:
-                places.append(_Place(outcome.key, spool.tell(), spool.write(to_json(outcome.record))))
-                statistics.add(outcome.record)
-                stratum = sys.intern(stratum_of(outcome.record))
-            members.append(Member(outcome.key, pack(outcome.links), stratum))
+        part = copy_part(run, shard, spool)
+        members += part.members
+        statistics.merge(part.statistics)
+        for key, size in part.row_sizes.items():
+            places.append(_Place(key, offset, size))
+            offset += size
+    spool.flush()
     # Keys are keyed hashes, so their order says nothing of the source's.
-    members.sort(key=lambda member: member.key)
-    places.sort()
+    members.sort(key=attrgetter("key"))
+    places.sort(key=attrgetter("key"))
     statistics.sort()
     return members, places, statistics
 
@@ -118,8 +120,7 @@ def _assign_for_good(run: Run, members: list[Member]) -> Assignment:
 
 def _write_split(folder: Path, split: Split, places: list[_Place], spool: IO[bytes], also_paired: bool) -> None:
     def read(place: _Place) -> bytes:
-        spool.seek(place.offset)
-        return spool.read(place.size)
+        return os.pread(spool.fileno(), place.size, place.offset)
 
     shards = list(batched_by_size(places, lambda place: place.size, SHARD_BYTES))
     for number, shard in enumerate(shards):
