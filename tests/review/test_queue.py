@@ -1,3 +1,5 @@
+import getpass
+from base64 import b64encode
 from dataclasses import replace
 
 import pytest
@@ -184,6 +186,35 @@ def test_a_wrong_decision_is_refused_and_not_saved(queue, key, id, decision, mes
     with pytest.raises(UsageError, match=message):
         queue.decide(key[id], *decision)
     assert queue.version() == 0
+
+
+def test_a_refusal_on_one_of_several_records_names_it_and_saves_nothing(queue, key):
+    with pytest.raises(UsageError, match=f"{key['clean']}: .* is released. Nothing was saved"):
+        queue.decide_and_apply([key["dog"], key["clean"]], "approve")
+    assert queue.version() == 0
+
+
+def test_an_id_given_twice_is_decided_on_once(queue, key):
+    assert len(queue.decide_and_apply([key["dog"], key["dog"][:10]], "regenerate")) == queue.version() == 1
+
+
+@pytest.mark.parametrize("action", ["harmless", "harmless-everywhere"])
+def test_an_encoded_source_value_cannot_be_called_harmless(tmp_path, action):
+    block = b64encode(b"This card belongs to Odalys Fenwright, who would like to have it back. " * 3).decode()
+    queue = Queue(held_run(tmp_path, [chat(f"I am «person:Odalys Fenwright». What is {block} here?")]))
+    [row] = queue.list(Filter(reason="encoded_value")).rows
+    for text in (block, f"is {block} here"):
+        with pytest.raises(UsageError, match="Mark the whole block"):
+            queue.decide(row.id, action, text)
+    assert queue.decide(row.id, "mark", block, "other_pii").status == "released"
+
+
+def test_without_a_login_name_records_can_be_read_and_a_decision_asks_for_a_name(run, key, monkeypatch):
+    monkeypatch.setattr(getpass, "getuser", lambda: {}["no such user"])
+    queue = Queue(run)
+    assert queue.show(key["dog"]).status == "held"
+    with pytest.raises(UsageError, match="--who"):
+        queue.decide(key["dog"], "drop")
 
 
 @pytest.mark.parametrize("id", ["", "nothing", "../secret"])

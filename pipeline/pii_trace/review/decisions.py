@@ -1,7 +1,7 @@
 """The log of reviewers' decisions. It only grows, and each record's edits are folded from it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import reduce
@@ -95,16 +95,18 @@ class Decisions:
                     self._take(self._parse(line))
                     self._offset += len(line)
 
-    def add(self, decision: Decision, if_version: int) -> None:
-        """Save a decision, provided that `version_of` its record is still `if_version`."""
+    def add(self, new: Decision | Sequence[Decision], if_version: int) -> None:
+        """Save all or none: none if one of their records was decided on after the log had that version."""
+        decisions = [new] if isinstance(new, Decision) else new
         with FileLock(self.path.with_suffix(".lock")):
             self.catch_up()
-            if self.version_of(decision.key) != if_version:
+            if any(self.version_of(each.key) > if_version for each in decisions):
                 raise ConflictError("This record was decided on elsewhere in the meantime. Nothing was saved.")
             now = datetime.now(UTC).isoformat(timespec="seconds")
             with self.path.open("ab") as file:
                 file.truncate(self._offset)
-                file.write(to_json(replace(decision, version=self.version + 1, when=now)) + b"\n")
+                for version, decision in enumerate(decisions, self.version + 1):
+                    file.write(to_json(replace(decision, version=version, when=now)) + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
             self.catch_up()

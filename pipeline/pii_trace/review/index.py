@@ -1,29 +1,37 @@
-"""One short row for each record, so that a large run can be listed and filtered without holding its text."""
+"""Where each record is, and one short row about it, so that a large run can be listed without holding its text."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic_core import from_json
 
-from pii_trace.errors import PiiTraceError
-from pii_trace.files import adapter
+from pii_trace.errors import PiiTraceError, UsageError
+from pii_trace.files import adapter, stamp
 from pii_trace.outcomes import Draft, Outcome, Reason, Status
 from pii_trace.records import Label
 from pii_trace.store import Run
 
 PREVIEW_CHARACTERS = 100
+KEY_WITHIN_BYTES = 80  # an outcome's line starts with its key
 
-Keyed = TypeVar("Keyed", bound=Draft | Outcome)
+Keyed = TypeVar("Keyed", Draft, Outcome)
+
+
+class Place(NamedTuple):
+    id: str
+    shard: int
+    line: int  # among the shard's drafts and its outcomes alike
 
 
 class Row(NamedTuple):
     id: str
     shard: int
-    line: int  # among the shard's drafts and its outcomes alike
+    line: int
     status: Status
     reasons: tuple[Reason, ...]
     labels: tuple[Label, ...]  # of its spans and of its findings
@@ -31,50 +39,78 @@ class Row(NamedTuple):
     preview: str
 
 
-class Stamp(NamedTuple):
-    """Shard files are replaced whole, so this changes whenever their content does."""
-
-    inode: int
-    modified: int
-    size: int
-
-
 @dataclass
+class _Shard:
+    """One version of a shard's outcomes. It is read only as far as it is asked about."""
+
+    number: int
+    path: Path
+    stamp: object
+    last_search: tuple[str, list[str]] | None = None
+
+    @cached_property
+    def lines(self) -> dict[str, int]:
+        with self.path.open("rb") as file:
+            starts = (from_json(line[:KEY_WITHIN_BYTES], allow_partial=True) for line in file)
+            return {start["key"]: number for number, start in enumerate(starts)}
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        with self.path.open("rb") as file:
+            return [row_of(line, self.number, number) for number, line in enumerate(file)]
+
+    def containing(self, text: str) -> list[str]:
+        if not self.last_search or self.last_search[0] != text:
+            self.last_search = text, list(_search(self.path, text))
+        return self.last_search[1]
+
+
 class Index:
-    run: Run
-    rows: dict[str, Row] = field(default_factory=dict)  # by id, in the run's order
-    _written: Stamp | None = None
-    _shards: dict[int, tuple[Stamp, list[Row]]] = field(default_factory=dict)
-    _searched: dict[int, tuple[Stamp, str, list[str]]] = field(default_factory=dict)
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._written: object = None
+        self._shards: dict[int, _Shard] = {}
 
     def catch_up(self) -> None:
-        """Read the shards that were rewritten since the last call."""
+        """Forget the shards that were rewritten since the last call."""
         # Every update ends by writing this file, so one look at it saves a look at each shard.
-        written = None if self.run.unfinished.exists() else _stamp(self.run.private / "applied")
+        written = None if self._run.unfinished.exists() else stamp(self._run.private / "applied")
         if written and written == self._written:
             return
-        paths = {shard: self.run.path(shard, "outcomes") for shard in self.run.shards()}
-        stamps = {shard: _stamp(path) for shard, path in paths.items() if path.exists()}
-        known = {shard: stamp for shard, (stamp, _) in self._shards.items()}
-        self._shards = {
-            shard: self._shards[shard] if known.get(shard) == stamp else (stamp, _read_rows(paths[shard], shard))
-            for shard, stamp in stamps.items()
-        }
-        self.rows = {row.id: row for _, rows in self._shards.values() for row in rows}
+        for number in self._run.shards():
+            path, known = self._run.path(number, "outcomes"), self._shards.get(number)
+            if path.exists() and (not known or known.stamp != stamp(path)):
+                self._shards[number] = _Shard(number, path, stamp(path))
         self._written = written
 
-    def draft(self, row: Row) -> Draft:
-        return _read_line(self.run.drafts_path(row.shard), row, Draft)
+    def rows(self) -> list[Row]:
+        """In the run's order."""
+        return [row for number in sorted(self._shards) for row in self._shards[number].rows]
 
-    def outcome(self, row: Row) -> Outcome:
-        return _read_line(self.run.path(row.shard, "outcomes"), row, Outcome)
+    def find(self, start: str) -> Place:
+        """The one record whose id is this, or starts with it."""
+        for shard in self._shards.values():
+            if start in shard.lines:
+                return Place(start, shard.number, shard.lines[start])
+        matches = [
+            Place(id, shard.number, line)
+            for shard in self._shards.values()
+            for id, line in shard.lines.items()
+            if start and id.startswith(start)
+        ]
+        if len(matches) != 1:
+            raise UsageError(f"{'More than one' if matches else 'No'} record's id starts with {start[:64]!r}.")
+        return matches[0]
+
+    def draft(self, place: Place) -> Draft:
+        return _read_line(self._run.drafts_path(place.shard), place, Draft)
+
+    def outcome(self, place: Place) -> Outcome:
+        return _read_line(self._run.path(place.shard, "outcomes"), place, Outcome)
 
     def containing(self, text: str) -> set[str]:
         """The ids of the records whose result holds this text, in any case."""
-        for shard, (stamp, _) in self._shards.items():
-            if self._searched.get(shard, ())[:2] != (stamp, text):
-                self._searched[shard] = (stamp, text, list(_search(self.run.path(shard, "outcomes"), text)))
-        return {key for shard in self._shards for key in self._searched[shard][2]}
+        return {id for shard in self._shards.values() for id in shard.containing(text)}
 
 
 def row_of(line: bytes, shard: int, number: int) -> Row:
@@ -96,21 +132,11 @@ def row_of(line: bytes, shard: int, number: int) -> Row:
     )
 
 
-def _stamp(path: Path) -> Stamp:
-    stat = path.stat()
-    return Stamp(stat.st_ino, stat.st_mtime_ns, stat.st_size)
-
-
-def _read_rows(path: Path, shard: int) -> list[Row]:
+def _read_line(path: Path, place: Place, kind: type[Keyed]) -> Keyed:
     with path.open("rb") as file:
-        return [row_of(line, shard, number) for number, line in enumerate(file)]
-
-
-def _read_line(path: Path, row: Row, kind: type[Keyed]) -> Keyed:
-    with path.open("rb") as file:
-        line = next(islice(file, row.line, None), None)
-    found: Keyed | None = adapter(cast(type, kind)).validate_json(line) if line else None
-    if found is None or found.key != row.id:
+        line = next(islice(file, place.line, None), None)
+    found = adapter(kind).validate_json(line) if line else None
+    if found is None or found.key != place.id:
         raise PiiTraceError("A build is rewriting this record. Try again when it has finished.")
     return found
 

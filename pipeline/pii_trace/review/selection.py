@@ -33,6 +33,9 @@ def text_to_leave(target: Selection | str, draft: Draft, outcome: Outcome) -> st
     restored = {draft.working.text_of(mark) for mark in outcome.marks if covers(mark.turn, mark.start, mark.end)}
     if restored and text not in restored:
         raise UsageError("That would put marked values back into the record. Remove such spans one by one.")
+    # No approval settles this finding, and calling it harmless would be one by another name.
+    if any(finding.reason == "encoded_value" and finding.text in text for finding in outcome.findings):
+        raise UsageError("That encoded block holds an identifier. Mark the whole block, or drop the record.")
     return text
 
 

@@ -53,12 +53,12 @@ def serving(queue: Queue, port: int = 0) -> Iterator[Page]:
 def review(root: Path | str, port: int = 0, browser: bool = True, who: str | None = None) -> None:
     """Serve the page until Ctrl-C."""
     queue = open_queue(root, who)
-    counts = queue.list(limit=0).counts
+    who, counts = queue.who, queue.list(limit=0).counts
     _stop_gently_on("SIGTERM", "SIGHUP")
     Thread(target=_warm_up, args=(queue.run,), daemon=True).start()
     with serving(queue, port) as page:
         with suppress(KeyboardInterrupt):
-            err.print(f"{counts['held']:,} held, {counts['released']:,} released. Review them here; Ctrl-C ends it.")
+            err.print(f"{counts['held']:,} held, {counts['released']:,} released. Reviewing as {who}; Ctrl-C ends it.")
             out.print(page.url, soft_wrap=True)
             if browser and _has_desktop():
                 webbrowser.open(page.launch_url)
@@ -77,11 +77,7 @@ def _stop_gently_on(*names: str) -> None:
 
 def _warm_up(run: Run) -> None:
     """Load the gates while the reviewer reads, rather than at the first decision."""
-    finish(
-        run,
-        Draft("", Conversation("", (Turn("user", "Write to ann@post.test, or call 020 7946 0018."),), "en")),
-        known=(),
-    )
+    finish(run, Draft("", Conversation("", (Turn("user", "Write to ann@post.test, or call 020 7946 0018."),), "en")))
 
 
 def _listen(port: int) -> socket.socket:
