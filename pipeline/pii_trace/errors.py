@@ -9,6 +9,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+DISK_FULL = "The disk is full. Free some space, and run the same command again."
+
 
 class PiiTraceError(Exception):
     """The job could not be finished."""
@@ -27,7 +29,7 @@ def describe_safely(error: BaseException) -> str:
     if isinstance(error, PiiTraceError):
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. Free some space, and run the same command again."
+        return DISK_FULL
     if isinstance(error, BrokenExecutor):
         return "A worker process was killed, perhaps for lack of memory. Run the same command again to resume."
     if isinstance(error, OSError) and error.strerror:

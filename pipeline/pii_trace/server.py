@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from pii_trace.errors import PiiTraceError
+from pii_trace.errors import DISK_FULL, PiiTraceError
 from pii_trace.resources import bundled
 
 # Prefect is given folder names and counts. It may store no result, and the command reports failures itself.
@@ -32,6 +33,7 @@ SERVER_SETTINGS = {
     "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
 }
 START_SECONDS = 180
+LEAST_FREE_BYTES = 10_000_000
 
 
 def load_flow(entrypoint: str) -> Any:
@@ -118,5 +120,10 @@ def _serving(home: Path) -> Iterator[dict[str, str]]:
                 "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
                 "PREFECT_API_AUTH_STRING": credentials,
             }
+        except Exception:
+            # The server's database is often the first to find the disk full, and Prefect then says only "500".
+            if shutil.disk_usage(home).free < LEAST_FREE_BYTES:
+                raise PiiTraceError(DISK_FULL) from None
+            raise
         finally:
             process.kill()
