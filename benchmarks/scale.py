@@ -1,11 +1,9 @@
-"""Time `build --annotators rules` beside stock Presidio, as a run grows, and on awkward inputs.
+"""Time `build --annotators rules` beside stock Presidio, and as a run grows.
 
-python -m benchmarks.scale CORPUS [peer] [small] [growth] [prefect] [awkward]
+python -m benchmarks.scale CORPUS [peer] [small] [growth] [prefect]
 """
 
-import base64
 import json
-import random
 import subprocess
 import sys
 import tempfile
@@ -16,16 +14,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
-from faker import Faker
 
 from benchmarks.corpus import load
+from benchmarks.inputs import CHATS, support_chats
 from pii_trace.files import write_lines
 from pii_trace.records import Conversation, Turn
 from pii_trace.scoring.peers import check_presidio
 from pii_trace.server import prefect_server
 
 COMMAND = str(Path(sys.executable).with_name("pii-trace"))
-CHATS = ("tau-airline", "sgd", "mtbench", "oasst", "multidogo")
 
 
 @dataclass(frozen=True)
@@ -67,17 +64,6 @@ def build(conversations: Iterable[Conversation], annotators: str = "rules") -> M
         seconds = time.perf_counter() - started
         summary = json.loads((folder / "run" / "summary.json").read_text())
         return Measured(characters, seconds, sum(cpu.values()) / seconds, peak / 1e6, summary)
-
-
-def support_chats(corpus: Path, count: int) -> Iterator[Conversation]:
-    """Short real dialogues, each opened by another invented customer."""
-    dialogues, fake, rng = load(corpus, "sgd") + load(corpus, "multidogo"), Faker(), random.Random(0)
-    fake.seed_instance(0)
-    for number in range(count):
-        first, last = fake.first_name(), fake.last_name()
-        opening = f"Hi, my name is {first} {last}. My email is {first}.{last}{number}@{fake.free_email_domain()}."
-        turns = [turn for dialogue in rng.sample(dialogues, 2) for turn in dialogue.turns[:5]]
-        yield Conversation(str(number), (Turn("user", opening), *turns))
 
 
 def peer(corpus: Path) -> None:
@@ -126,23 +112,7 @@ def prefect(_corpus: Path) -> None:
     print(f"Prefect's start and {tasks:,} idle tasks: {time.perf_counter() - started:.1f} s")
 
 
-def awkward(corpus: Path) -> None:
-    rng, fake = random.Random(0), Faker()
-    fake.seed_instance(0)
-    prose = "\n".join(turn.text for name in CHATS[1:] for each in load(corpus, name) for turn in each.turns)
-    people = (f"{fake.name()},{fake.unique.free_email()},{fake.credit_card_number('visa16')}" for _ in range(1667))
-    rows = (" | ".join(str(rng.randrange(10 ** rng.randint(2, 12))) for _ in range(8)) for _ in range(5000))
-    texts = {
-        "1,000,000 characters": ("My name is Yara Lindqvar. " + prose * 2)[:1_000_000],
-        "5,000 identifiers": "name,email,card\n" + "\n".join(people),
-        "40,000 numbers in a table": "\n".join(rows),
-        "1 MB of base64": base64.b64encode(rng.randbytes(750_000)).decode() + " from yara.lindqvar@quillpost.org",
-    }
-    for name, text in texts.items():
-        print(f"{name}: {build([Conversation(name, (Turn('user', text),))])}")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peer, small, growth, prefect, awkward)}
+    parts = {part.__name__: part for part in (peer, small, growth, prefect)}
     for chosen in sys.argv[2:] or parts:
         parts[chosen](Path(sys.argv[1]))
