@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from pii_trace.cli import options
+
 
 def redact(
     file: Annotated[
@@ -14,8 +16,9 @@ def redact(
     keep: Annotated[
         list[str] | None, typer.Option(metavar="LABEL", help="Leave this label unmasked. May be repeated.")
     ] = None,
+    base_url: options.BaseUrl = None,
 ) -> None:
     """Print a text with its identifiers masked, and all else as it was."""
     from pii_trace.detector.gate.redaction import redact_bytes
 
-    sys.stdout.buffer.write(redact_bytes(file.read(), detector, keep or ()))
+    sys.stdout.buffer.write(redact_bytes(file.read(), detector, keep or (), base_url))

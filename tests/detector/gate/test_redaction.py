@@ -6,6 +6,7 @@ from pii_trace.detector.gate import redact
 from pii_trace.detector.gate.redaction import redact_bytes
 from pii_trace.errors import PiiTraceError, UsageError
 from pii_trace.records import Detection, Span
+from tests.llm.stand_in import StandIn
 from tests.runs import COMMAND
 
 
@@ -59,6 +60,13 @@ def test_text_without_identifiers_is_unchanged(text):
 def test_other_encodings_are_refused(encoding):
     with pytest.raises(UsageError, match="not UTF-8"):
         redact_bytes("Zoë, zoe@post.test".encode(encoding), "rules")
+
+
+def test_an_llm_on_a_server_of_your_own_can_be_the_detector():
+    with StandIn(known={"Mira Olsted": "private_person"}) as server:
+        assert redact("I am Mira Olsted.", "openai:small", base_url=server.url) == "I am [PERSON_1]."
+    with pytest.raises(UsageError, match="is for an LLM"):
+        redact("I am Mira Olsted.", "rules", base_url=server.url)
 
 
 def test_nothing_comes_out_if_detection_fails_or_the_file_is_missing(tmp_path):

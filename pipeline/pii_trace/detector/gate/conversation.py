@@ -26,9 +26,10 @@ class Gate:
         detector: str | Detector = "local",
         ask: Callable[[Verdict], Answer] | None = None,
         language: str | None = None,
+        base_url: str | None = None,
     ) -> None:
         self._policy, self._ask = Policy.model_validate(policy or {}), ask
-        self._history = History(detector_of(detector), self._policy, language)
+        self._history = History(detector_of(detector, base_url), self._policy, language)
         self._masks = Masks()
         self._answers: dict[str, Action] = {}  # by the value's text
         self._subject_approved = False

@@ -10,15 +10,21 @@ from pii_trace.detector.gate.policy import Policy
 from pii_trace.errors import PiiTraceError, UsageError, describe_safely
 from pii_trace.forms import find_forms
 from pii_trace.gates.encoded import encoded_blocks
+from pii_trace.llm.settings import LLMSettings, is_llm
 from pii_trace.records import LABELS, Conversation, Detection, Detector, Span, Turn, Value
+from pii_trace.settings import validated
 
 MOST_ENCODINGS = 3  # a block with more layers than this is masked unread
 
 
-def detector_of(detector: str | Detector) -> Detector:
+def detector_of(detector: str | Detector, base_url: str | None) -> Detector:
+    if base_url and not (isinstance(detector, str) and is_llm(detector)):
+        raise UsageError("A base URL is for an LLM as the detector, such as openai:MODEL.")
     if detector == "labels":
         raise UsageError("The detector `labels` only repeats an input's spans, so it would mask nothing. Use `local`.")
-    return load_detector(detector) if isinstance(detector, str) else detector
+    if not isinstance(detector, str):
+        return detector
+    return load_detector(detector, validated(LLMSettings, {"base_url": base_url}))
 
 
 def scan(
