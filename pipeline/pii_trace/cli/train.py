@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from pii_trace.cli import options
 from pii_trace.cli.interrupt import stopping_promptly
 
 
@@ -14,7 +15,7 @@ def train(
         list[Path], typer.Argument(metavar="DATASET...", help="Runs, releases or labelled records. They are mixed.")
     ],
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model's folder. The same command resumes it.")],
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML.")] = None,
+    config: options.ConfigFile = None,
     backbone: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="An encoder or a decoder; by default a small multilingual encoder."),

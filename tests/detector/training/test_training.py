@@ -3,6 +3,7 @@ import random
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -11,10 +12,10 @@ import transformers
 from pii_trace.annotate import load_detector
 from pii_trace.detector.tracer import new_tracer
 from pii_trace.detector.training.data import epoch_conversations, read_data
-from pii_trace.detector.training.run import checkpoint_in, fingerprint_of, train
+from pii_trace.detector.training.run import _claim, checkpoint_in, fingerprint_of, train
 from pii_trace.detector.training.settings import TrainSettings, load_settings
 from pii_trace.detector.training.trainer import Trainer
-from pii_trace.errors import UsageError
+from pii_trace.errors import PiiTraceError, UsageError
 from pii_trace.files import write_lines
 from pii_trace.records import Span
 from tests.detector import tiny
@@ -158,6 +159,35 @@ def test_other_work_is_never_overwritten(tmp_path, records, settings):
     assert checkpoint_in(out, fingerprint_of(data, settings.model_copy(update={"checkpoint_seconds": 5}))) == checkpoint
     with pytest.raises(UsageError, match="other data or with other settings"):
         checkpoint_in(out, fingerprint_of(data, settings.model_copy(update={"seed": 1})))
+
+
+@pytest.mark.parametrize("learnt", [False, True])
+def test_a_refused_run_leaves_no_folder_unless_it_has_a_checkpoint(tmp_path, learnt):
+    with pytest.raises(UsageError), _claim(tmp_path / "model"):
+        if learnt:
+            checkpoint_in(tmp_path / "model", "abc").touch()
+        raise UsageError("No spans.")
+    assert (tmp_path / "model").exists() == learnt
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError("CUDA out of memory"), RuntimeError("MPS backend out of memory")]
+)
+def test_a_full_gpu_is_named_with_the_settings_that_help(tmp_path, records, settings, error):
+    trainer = Trainer(read_data([records], settings), settings, tmp_path / "checkpoint.pt")
+    trainer.tracer.forward = Mock(side_effect=error)
+    with pytest.raises(PiiTraceError, match=r"ran out of memory.*batch_tokens"):
+        trainer.train_epoch()
+
+
+@pytest.mark.parametrize("backbone", [tiny.encoder, tiny.decoder])
+def test_gradient_checkpointing_trains_the_layers_above_frozen_embeddings(tmp_path, records, backbone):
+    settings = TrainSettings(
+        backbone=str(backbone(tmp_path / "backbone")), gradient_checkpointing=True, batch_tokens=500
+    )
+    trainer = Trainer(read_data([records], settings), settings, tmp_path / "checkpoint.pt")
+    trainer.train_epoch()
+    assert all(weight in trainer.optimizer.state for weight in trainer.trained.values())
 
 
 def test_options_override_the_qwen3_recipe():

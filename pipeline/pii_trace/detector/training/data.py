@@ -4,7 +4,7 @@ import hashlib
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, islice
+from itertools import islice
 from math import ceil
 from pathlib import Path
 
@@ -51,11 +51,10 @@ def read_data(datasets: Sequence[Path], settings: TrainSettings) -> Data:
 
 def epoch_conversations(data: Data, settings: TrainSettings, epoch: int) -> list[Conversation]:
     rng = random.Random(f"{settings.seed} {epoch}")
-    chosen = [
-        conversation
-        for dataset, weight in zip(data.train, settings.dataset_weights or [1.0] * len(data.train), strict=True)
-        for conversation in dataset * int(weight) + rng.sample(dataset, ceil(weight % 1 * len(dataset)))
-    ]
+    chosen: list[Conversation] = []
+    for dataset, weight in zip(data.train, settings.dataset_weights or [1.0] * len(data.train), strict=True):
+        copies, share = divmod(weight, 1)
+        chosen += dataset * int(copies) + rng.sample(dataset, ceil(share * len(dataset)))
     return [with_fresh_values(conversation, rng) for conversation in chosen] if settings.fresh_values else chosen
 
 
@@ -75,13 +74,17 @@ def _read_splits(dataset: Path, settings: TrainSettings) -> tuple[list[Conversat
     """A release's test split is never read."""
     release = dataset / "release" if (dataset / "release").is_dir() else dataset
     if any(release.glob("data/*-of-*.parquet")):
-        train, validation = (sorted(release.glob(f"data/{split}-*.parquet")) for split in ("train", "validation"))
-        return _read(train, settings.limit), _read(validation, settings.limit)
+        return (
+            _read(sorted(release.glob("data/train-*.parquet")), settings.limit),
+            _read(sorted(release.glob("data/validation-*.parquet")), settings.limit),
+        )
     conversations = _read([dataset], settings.limit)
-    held_out = [random.Random(each.group or each.id).random() < settings.validation for each in conversations]
-    if all(held_out):
-        return conversations, []
-    return list(compress(conversations, [not held for held in held_out])), list(compress(conversations, held_out))
+    train: list[Conversation] = []
+    validation: list[Conversation] = []
+    for each in conversations:
+        is_held_out = random.Random(each.group or each.id).random() < settings.validation
+        (validation if is_held_out else train).append(each)
+    return (train, validation) if train else (validation, [])
 
 
 def _read(paths: Sequence[Path], limit: int | None) -> list[Conversation]:

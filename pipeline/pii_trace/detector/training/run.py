@@ -51,7 +51,7 @@ def _import_trainer() -> None:
 
 @contextmanager
 def _claim(folder: Path) -> Iterator[None]:
-    work = folder / WORK
+    work, existed = folder / WORK, folder.exists()
     if folder.is_dir() and any(folder.iterdir()) and not (work.exists() or (folder / REPORT).exists()):
         raise UsageError(f"{folder} holds other files. --out needs a new or empty folder.")
     try:
@@ -66,6 +66,10 @@ def _claim(folder: Path) -> Iterator[None]:
             for leftover in folder.rglob(".*.partial"):
                 leftover.unlink()
             yield
+    except UsageError:
+        if list(folder.iterdir()) == [work] and not any(work.glob("*.pt")):  # nothing was learnt, so nothing is left
+            shutil.rmtree(work if existed else folder, ignore_errors=True)
+        raise
     finally:
         if (folder / REPORT).exists():
             shutil.rmtree(work, ignore_errors=True)

@@ -39,7 +39,7 @@ class TrainSettings(Settings):
     validation: float = Field(default=0.1, ge=0, lt=1)
     """The share of records to validate on. A release brings its own validation split."""
     limit: PositiveInt | None = None
-    """Train on at most this many conversations of each dataset."""
+    """Read at most this many conversations of each dataset, or of each split of a release."""
     seed: int = Field(default=0, ge=0, lt=2**31)
     """It decides the values drawn, the order of the batches and the dropout."""
     checkpoint_seconds: float = Field(default=60, ge=0)

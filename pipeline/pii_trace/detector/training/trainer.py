@@ -2,9 +2,12 @@
 
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 from math import ceil
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from accelerate import Accelerator
@@ -22,6 +25,7 @@ from pii_trace.detector.training.report import Epoch, describe, write_report
 from pii_trace.detector.training.settings import TrainSettings
 from pii_trace.errors import PiiTraceError
 from pii_trace.files import replacing
+from pii_trace.records import Conversation, Detection
 from pii_trace.scoring.metrics import score
 
 WARM_UP = 0.06
@@ -55,6 +59,34 @@ def _trainable_tracer(data: Data, settings: TrainSettings) -> Tracer:
     return tracer
 
 
+def _share_of_peak_rate(done: float) -> float:
+    """It rises over the warm-up, and then falls to zero."""
+    return min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+
+
+def _metrics(gold: Sequence[Conversation], found: Sequence[Detection]) -> dict[str, float | None]:
+    metrics = {name: each.value for name, each in score(gold, [detection.spans for detection in found]).items()}
+    right = [
+        conversation.sensitive == detection.sensitive
+        for conversation, detection in zip(gold, found, strict=True)
+        if None not in (conversation.sensitive, detection.sensitive)
+    ]
+    return metrics | {"sensitivity_accuracy": fmean(right) if right else None}
+
+
+@contextmanager
+def _explaining_a_full_gpu() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if "out of memory" not in str(error):  # CUDA has a class for it, but MPS only these words
+            raise
+        raise PiiTraceError(
+            "The GPU ran out of memory. Free some and run the same command again, or start in a new folder with a "
+            "lower batch_tokens or window, or with gradient_checkpointing."
+        ) from None
+
+
 class Trainer:
     def __init__(self, data: Data, settings: TrainSettings, checkpoint: Path) -> None:
         self.data, self.settings, self.checkpoint = data, settings, checkpoint
@@ -68,49 +100,49 @@ class Trainer:
         groups = [{"params": backbone, "factor": 1}, {"params": heads, "factor": HEAD_RATE_FACTOR}]
         self.optimizer = torch.optim.AdamW(groups, fused=True)
 
+        self._steps = lru_cache(maxsize=1)(self._draw_steps)  # the first epoch's also decide how many there are
         self.epochs = settings.epochs or min(MOST_EPOCHS, max(FEWEST_EPOCHS, ceil(FEWEST_STEPS / len(self._steps(0)))))
+        self.validation = validation_conversations(data, settings)
+        err.print(f"Training on {len(data.all_train()):,} conversations, on {self.accelerator.device.type}.")
         self.progress = self._resume() if checkpoint.exists() else Progress()
         self.saved_at = time.monotonic()
 
     def train_epoch(self) -> None:
         """Finish the current epoch, and validate."""
         progress, epoch = self.progress, len(self.progress.finished)
-        steps = self._steps(epoch)
+        title, steps = f"Epoch {epoch + 1} of {self.epochs}", self._steps(epoch)
         examples = [example for step in steps for batch in step for example in batch]
         weights = class_weights(examples, self.settings.class_weight_power).to(self.accelerator.device)
         self.tracer.train()
         bars = progress_bars()
         bars.live.transient, bars.disable = True, not err.is_terminal
-        with bars:
-            bar = bars.add_task(f"Epoch {epoch + 1} of {self.epochs}", total=len(steps), completed=len(progress.losses))
+        with bars, _explaining_a_full_gpu():
+            bar = bars.add_task(title, total=len(steps), completed=len(progress.losses))
             for index in range(len(progress.losses), len(steps)):
                 started = time.monotonic()
                 torch.manual_seed(hash((self.settings.seed, epoch, index)))
                 done = (epoch + (index + 0.5) / len(steps)) / self.epochs
-                progress.losses.append(
-                    self._learn(steps[index], weights, min(done / WARM_UP, (1 - done) / (1 - WARM_UP)))
-                )
+                progress.losses.append(self._learn(steps[index], weights, _share_of_peak_rate(done)))
                 progress.seconds += time.monotonic() - started
                 if time.monotonic() - self.saved_at >= self.settings.checkpoint_seconds:
                     self._save()
                 bars.advance(bar)
         result = Epoch(
-            loss=sum(progress.losses) / len(steps),
+            loss=fmean(progress.losses),
             tokens=sum(len(example.ids) for example in examples),
             seconds=progress.seconds,
             validation=self._validate(),
         )
         self.progress = Progress(finished=[*progress.finished, result])
-        err.print(f"Epoch {epoch + 1} of {self.epochs}: {result.summary()}")
+        err.print(f"{title}: {result.summary()}")
 
     def export(self, folder: Path, fingerprint: str) -> None:
         save_tracer(self.tracer, folder)
         device, epochs = self.accelerator.device.type, self.progress.finished
-        write_report(
-            describe(self.data, self.settings, fingerprint, device, self.tracer.judges_sensitivity, epochs), folder
-        )
+        report = describe(self.data, self.settings, fingerprint, device, self.tracer.judges_sensitivity, epochs)
+        write_report(report, folder)
 
-    def _steps(self, epoch: int) -> list[Step]:
+    def _draw_steps(self, epoch: int) -> list[Step]:
         examples = make_examples(epoch_conversations(self.data, self.settings, epoch), self.tracer)
         rng, count = random.Random(f"{self.settings.seed} {epoch} order"), self.settings.accumulation
         batches = shuffled_batches(examples, self.tracer.frame, self.settings.batch_tokens, rng)
@@ -136,14 +168,10 @@ class Trainer:
         return total
 
     def _validate(self) -> dict[str, float | None]:
-        if not (gold := validation_conversations(self.data, self.settings)):
+        if not self.validation:
             return {}
         with self.accelerator.autocast():
-            found = self.tracer.eval().detector()(gold)
-        metrics = {name: each.value for name, each in score(gold, [detection.spans for detection in found]).items()}
-        verdicts = [(a.sensitive, b.sensitive) for a, b in zip(gold, found, strict=True)]
-        right = [wanted == given for wanted, given in verdicts if wanted is not None and given is not None]
-        return metrics | {"sensitivity_accuracy": sum(right) / len(right) if right else None}
+            return _metrics(self.validation, self.tracer.eval().detector()(self.validation))
 
     def _save(self) -> None:
         state = {
