@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from transformers import RobertaConfig, XLNetConfig
 
 from pii_trace.detector.classifiers import load_classifier, whole_words
 from pii_trace.detector.decode import Found, best_tags
 from pii_trace.detector.label_names import translation
+from pii_trace.detector.padded import longest_input
 from pii_trace.detector.tags import TAGS
 from pii_trace.errors import UsageError
 from tests.detector import tiny
@@ -59,6 +61,13 @@ def test_a_text_far_longer_than_the_window_is_read_to_its_end(tmp_path):
     detect = load_classifier(str(tiny.capitals_classifier(tmp_path, ["O", "B-PER"])))
     chats = [chat("«person:Ann», hello. " * 80, "", "bye, «person:Zoe»"), chat(), chat("«person:Bo»")]
     assert [detection.spans for detection in detect(chats)] == [each.spans for each in chats]
+
+
+@pytest.mark.parametrize(
+    ("config", "tokens"), [(XLNetConfig(), 512), (RobertaConfig(max_position_embeddings=130), 128)]
+)
+def test_a_model_has_a_usable_window_whatever_limit_it_states(config, tokens):
+    assert longest_input(config) == tokens
 
 
 def test_nameless_tags_need_a_label_map(tmp_path):

@@ -13,7 +13,7 @@ from pii_trace.detector.privacy_filter import fast_tagger, stock_tagger
 from pii_trace.detector.privacy_filter.portable import PortableNetwork
 from pii_trace.detector.tags import TAGS
 from pii_trace.detector.windows import tokenize
-from tests.detector import tiny
+from tests.detector import pretend_gpu, tiny
 
 CPU = torch.device("cpu")
 TEXTS = ["", "x", "Grüße, [SEP] \ud800 金", " ".join(f"line {number}" for number in range(90))]
@@ -54,6 +54,24 @@ def test_each_pass_agrees_with_transformers(small, assets, dtype, int8, error):
         expected = torch.cat([model(ids[None]).logits[0] for ids in sequences]).numpy()
     columns = [TAGS.index(tag) for tag in model.config.id2label.values()]
     assert np.abs(logits(tagger)[:, columns] - expected).mean() < error < expected.std() / 10
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_the_gpu_pass_keeps_its_tensors_together_and_agrees_with_the_cpu(small, dtype):
+    with pretend_gpu.PretendGpu():
+        tagger = fast_tagger(small[0], pretend_gpu.DEVICE, dtype, int8=False)
+        assert isinstance(tagger.network([np.arange(3)]), pretend_gpu.OnDevice)
+        scores = logits(tagger)
+    assert np.abs(scores - logits(fast_tagger(small[0], CPU, dtype, int8=False))).mean() < 1e-3
+
+
+def test_a_full_gpu_leaves_the_model_on_the_cpu(small, assets, monkeypatch, capsys):
+    monkeypatch.setattr(privacy_filter, "fetch", lambda name: small[0])
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: True)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (3e9, 24e9))
+    assert privacy_filter._load.__wrapped__(stock=False).pack_per_thread
+    assert "runs on the CPU" in capsys.readouterr().err
 
 
 def test_the_stock_pass_is_unmoved_by_its_padding(small):

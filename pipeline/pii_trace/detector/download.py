@@ -1,6 +1,7 @@
 """Find a model's files: in a folder, in the Hugging Face cache, or else on the Hub."""
 
 import json
+from fnmatch import filter as filter_names
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -51,8 +52,7 @@ def _download(model: str) -> Path:
         info = HfApi().model_info(model, files_metadata=True, timeout=30)
         sizes = {file.rfilename: file.size or 0 for file in info.siblings or () if "/" not in file.rfilename}
         small = [name for name in sizes if any(fnmatch(name, pattern) for pattern in SMALL_FILES)]
-        formats = ([name for name in sizes if fnmatch(name, f"{whole.replace('.', '*.')}*")] for whole in WEIGHT_FILES)
-        weights = next(filter(None, formats), None)
+        weights = filter_names(sizes, "model*.safetensors*") or filter_names(sizes, "pytorch_model*.bin*")
         if not weights or "config.json" not in small:
             raise UsageError(f"{model} is not a transformers model: it lacks config.json or its weights.")
         gigabytes = sum(sizes[name] for name in small + weights) / 1e9

@@ -19,6 +19,7 @@ from pii_trace.detector.windows import similar_batches, whole_text
 from pii_trace.errors import PiiTraceError, UsageError
 
 BATCH_TOKENS = 4096
+USUAL_POSITIONS = 512
 
 
 class Frame(NamedTuple):
@@ -56,7 +57,7 @@ def padded_network(
         for batch in similar_batches([len(ids) + frame.size for ids in sequences], batch_tokens):
             ids, mask = frame.batch([sequences[index] for index in batch])
             for index, output in zip(batch, model(ids.to(device), mask.to(device)).cpu(), strict=True):
-                rows[index] = output[len(frame.before) :][: len(sequences[index])]
+                rows[index] = output.narrow(0, len(frame.before), len(sequences[index]))
         return torch.cat([rows[index] for index in range(len(sequences))])
 
     return network
@@ -71,8 +72,8 @@ def load_tokenizer(folder: Path, config: PretrainedConfig) -> Tokenizer:
 
 def longest_input(config: PretrainedConfig) -> int:
     """In tokens, special ones included. RoBERTa and its like count 514 positions, of which 512 can be used."""
-    positions: int = getattr(config, "max_position_embeddings", None) or 512
-    return positions - positions % 8
+    positions: int = getattr(config, "max_position_embeddings", None) or 0
+    return positions - positions % 8 if positions > 0 else USUAL_POSITIONS  # XLNet says -1, for no limit
 
 
 @contextmanager

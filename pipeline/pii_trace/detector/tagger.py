@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import starmap
 from math import ceil
 from threading import Lock
 
@@ -54,9 +55,10 @@ class Tagger:
         pieces = [(np.frombuffer(ids, np.int64).copy(), places) for ids, places in uses.items()]
         sizes = [max(len(ids), SMALLEST_PIECE) for ids, _ in pieces]
         threads = min(torch.get_num_threads(), MOST_THREADS) if self.pack_per_thread else 1
-        packs = even_groups(pieces, sizes, threads * ceil(sum(sizes) / (threads * PACK_TOKENS)))
-        with _one_at_a_time, _single_core_threads(threads) if self.pack_per_thread else nullcontext(map) as run:
-            list(run(self._read, packs))
+        packs_per_thread = ceil(sum(sizes) / (threads * PACK_TOKENS))
+        workers = _single_core_threads(threads) if self.pack_per_thread else nullcontext(map)
+        with _one_at_a_time, workers as map_over:
+            list(map_over(self._read, even_groups(pieces, sizes, threads * packs_per_thread)))
         return scored
 
     def _windows(self, text: str, tokens: Tokens) -> list[Window]:
@@ -77,6 +79,16 @@ class Tagger:
                     scored.hidden[window.keep_start : window.keep_end] = rows[window.kept].numpy()
 
 
+def score_conversations(
+    tagger: Tagger, conversations: Sequence[Conversation], hidden: bool = False
+) -> Iterator[tuple[Transcript, Scored]]:
+    """In order, and a bounded number of characters at a time."""
+    transcripts = [transcribe(conversation.turns) for conversation in conversations]
+    sizes = [len(transcript.text) + 1 for transcript in transcripts]
+    for group in even_groups(transcripts, sizes, ceil(sum(sizes) / CHARACTERS_AT_ONCE)):
+        yield from zip(group, tagger.score([transcript.text for transcript in group], hidden), strict=True)
+
+
 def _decoded(transcript: Transcript, scored: Scored) -> Detection:
     return Detection(tuple(transcript.spans(decode(scored))))
 
@@ -84,18 +96,8 @@ def _decoded(transcript: Transcript, scored: Scored) -> Detection:
 def as_detector(
     tagger: Tagger, judge: Callable[[Transcript, Scored], Detection] = _decoded, hidden: bool = False
 ) -> Detector:
-    """Score conversations a bounded number of characters at a time, and let `judge` say what each one's scores mean."""
-
-    def detect(conversations: Sequence[Conversation]) -> list[Detection]:
-        transcripts = [transcribe(conversation.turns) for conversation in conversations]
-        sizes = [len(transcript.text) + 1 for transcript in transcripts]
-        return [
-            judge(transcript, scored)
-            for group in even_groups(transcripts, sizes, ceil(sum(sizes) / CHARACTERS_AT_ONCE))
-            for transcript, scored in zip(group, tagger.score([each.text for each in group], hidden), strict=True)
-        ]
-
-    return detect
+    """`judge` says what a conversation's scores mean."""
+    return lambda conversations: list(starmap(judge, score_conversations(tagger, conversations, hidden)))
 
 
 @contextmanager

@@ -59,7 +59,7 @@ class Tracer(nn.Module):
     def detector(self) -> Detector:
         size = self.window - self.frame.size
         network = padded_network(self, self.frame, self.backbone.device)
-        tagger = Tagger(self.tokenizer, network, len(TAGS) + 1, lambda rows: rows[:, :-1], size, size // 4)
+        tagger = Tagger(self.tokenizer, network, len(TAGS) + 1, lambda rows: rows[:, :-1], size, margin=size // 4)
         return as_detector(tagger, self._judge, hidden=True)
 
     def _judge(self, transcript: Transcript, scored: Scored) -> Detection:
@@ -94,7 +94,8 @@ def new_tracer(folder: Path, window: int, judges_sensitivity: bool) -> Tracer:
     with quietly():
         backbone = AutoModel.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False)
     tokenizer = load_tokenizer(folder, backbone.config)
-    tracer = Tracer(backbone, tokenizer, min(window, longest_input(backbone.config)), True, judges_sensitivity)
+    window = min(window, longest_input(backbone.config))
+    tracer = Tracer(backbone, tokenizer, window, framed=True, judges_sensitivity=judges_sensitivity)
     if backbone.config.is_encoder_decoder or not _looks_ahead(tracer):
         raise UsageError(f"A {backbone.config.model_type} model cannot be made to read both ways. Choose another.")
     with torch.no_grad():
@@ -127,7 +128,8 @@ def load_tracer(folder: Path, dtype: torch.dtype) -> Tracer:
         framed=config.get("add_special_tokens", False),
         judges_sensitivity=config.get("judges_sensitivity", True),
     )
-    tracer.b_bias, tracer.e_bias = (weights[f"viterbi.{end}_bias"].float().flatten().numpy() for end in "be")
+    tracer.b_bias = weights["viterbi.b_bias"].float().flatten().numpy()
+    tracer.e_bias = weights["viterbi.e_bias"].float().flatten().numpy()
     tracer.load_state_dict({name: tensor for name, tensor in weights.items() if not name.startswith("viterbi.")})
     return tracer.eval()
 

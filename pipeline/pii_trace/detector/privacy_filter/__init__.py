@@ -8,18 +8,21 @@ from threading import Lock
 import torch
 from tokenizers import Tokenizer
 
+from pii_trace.console import err
 from pii_trace.detector.download import fetch
-from pii_trace.detector.hardware import best_device, best_dtype, has_fast_int8
-from pii_trace.detector.privacy_filter.checkpoint import read_checkpoint
+from pii_trace.detector.hardware import best_device, best_dtype, has_fast_int8, has_room
+from pii_trace.detector.privacy_filter.checkpoint import Checkpoint, read_checkpoint
 from pii_trace.detector.privacy_filter.int8 import Int8Network
 from pii_trace.detector.privacy_filter.portable import PortableNetwork
-from pii_trace.detector.tagger import Tagger
+from pii_trace.detector.tagger import Network, Tagger
 from pii_trace.detector.windows import whole_text
 
 MODEL = "openai/privacy-filter"
 WINDOW = 8192
 STOCK_WINDOW = 2048  # transformers' attention is dense, and slows with the square of this
 MARGIN = 256  # two layers' reach
+WEIGHTS = 1.3e9  # without the embeddings, which stay on the CPU
+WORKING_BYTES = 2e9  # for a pack's attention scores, mostly
 
 _loading = Lock()
 
@@ -32,25 +35,20 @@ def load(stock: bool = False) -> Tagger:
 
 @cache
 def _load(stock: bool) -> Tagger:
-    device = best_device()
+    folder, device = fetch(MODEL), best_device()
+    if not has_room(device, WEIGHTS * best_dtype(device).itemsize + WORKING_BYTES):
+        err.print(f"The GPU has too little free memory for {MODEL}, so it runs on the CPU.")
+        device = torch.device("cpu")
     if stock:
-        return stock_tagger(fetch(MODEL), device)
-    return fast_tagger(fetch(MODEL), device, best_dtype(device), int8=device.type == "cpu" and has_fast_int8())
+        return stock_tagger(folder, device)
+    return fast_tagger(folder, device, best_dtype(device), int8=device.type == "cpu" and has_fast_int8())
 
 
 def fast_tagger(folder: Path, device: torch.device, dtype: torch.dtype, int8: bool) -> Tagger:
     """A pass chosen by hand. `dtype` is that of the products that are not int8."""
     checkpoint = read_checkpoint(folder)
-    return Tagger(
-        whole_text(Tokenizer.from_file(str(folder / "tokenizer.json"))),
-        Int8Network(checkpoint, dtype, WINDOW) if int8 else PortableNetwork(checkpoint, device, dtype, WINDOW),
-        len(checkpoint.final_norm),
-        checkpoint.head.__call__,
-        WINDOW,
-        MARGIN,
-        system_prompt_apart=True,
-        pack_per_thread=device.type == "cpu",
-    )
+    network = Int8Network(checkpoint, dtype, WINDOW) if int8 else PortableNetwork(checkpoint, device, dtype, WINDOW)
+    return replace(_tagger(checkpoint, network, WINDOW), system_prompt_apart=True, pack_per_thread=device.type == "cpu")
 
 
 def stock_tagger(folder: Path, device: torch.device, experts: str = "eager", batch_tokens: int = 4096) -> Tagger:
@@ -60,10 +58,10 @@ def stock_tagger(folder: Path, device: torch.device, experts: str = "eager", bat
 
     with quietly():
         model = AutoModel.from_pretrained(folder, dtype=best_dtype(device), experts_implementation=experts).to(device)
-    return replace(
-        fast_tagger(folder, torch.device("cpu"), torch.bfloat16, int8=False),
-        network=padded_network(lambda ids, mask: model(ids, mask).last_hidden_state, Frame(), device, batch_tokens),
-        window=STOCK_WINDOW,
-        system_prompt_apart=False,
-        pack_per_thread=False,
-    )
+    network = padded_network(lambda ids, mask: model(ids, mask).last_hidden_state, Frame(), device, batch_tokens)
+    return _tagger(read_checkpoint(folder), network, STOCK_WINDOW)
+
+
+def _tagger(checkpoint: Checkpoint, network: Network, window: int) -> Tagger:
+    tokenizer = whole_text(Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json")))
+    return Tagger(tokenizer, network, len(checkpoint.final_norm), checkpoint.head.__call__, window, MARGIN)

@@ -47,13 +47,17 @@ def quantized_layers(checkpoint: Checkpoint) -> list[QuantizedLayer]:
     source = (checkpoint.folder / "model.safetensors").resolve()  # in the Hub's cache, it is named by its hash
     key = hashlib.sha256(f"{FORMAT} {source} {source.stat().st_size}".encode()).hexdigest()[:16]
     folder = Path(constants.HF_ASSETS_CACHE) / "pii-trace" / f"int8-{key}"
-    layers = [_stored(checkpoint, index, folder / f"{index}.safetensors") for index in range(len(checkpoint.layers))]
     return [
-        QuantizedLayer(
-            *(Quantized(*(layer[f"{name}.{part}"] for part in Quantized._fields)) for name in QuantizedLayer._fields)
-        )
-        for layer in layers
+        _assembled(_stored(checkpoint, index, folder / f"{index}.safetensors"))
+        for index in range(len(checkpoint.layers))
     ]
+
+
+def _assembled(tensors: dict[str, Tensor]) -> QuantizedLayer:
+    def stack(name: str) -> Quantized:
+        return Quantized(tensors[f"{name}.weight"], tensors[f"{name}.scales"], tensors[f"{name}.bias"])
+
+    return QuantizedLayer(*map(stack, QuantizedLayer._fields))
 
 
 def _stored(checkpoint: Checkpoint, index: int, path: Path) -> dict[str, Tensor]:
