@@ -9,7 +9,7 @@ from pii_trace.errors import PiiTraceError, UsageError
 from pii_trace.files import write_lines
 from pii_trace.llm import LLMSettings
 from pii_trace.readers import read
-from pii_trace.scoring import detectors, peers, views
+from pii_trace.scoring import cores, detectors, peers, views
 from pii_trace.scoring.detect import detect
 from pii_trace.scoring.evaluate import evaluate
 from pii_trace.scoring.settings import DetectorSettings, detector_settings
@@ -174,11 +174,26 @@ def test_rules_mark_every_form_of_a_value_as_a_build_does(tmp_path):
     assert result.scores["char_f1"].value == 1
 
 
-def test_worker_processes_write_the_same_file(tmp_path, monkeypatch):
-    source = tmp_path / "source.jsonl"
-    write_lines(source, [chat(f"Write to ola.brek{n}@post.test.", language=None, id=str(n)) for n in range(40)])
+def test_workers_start_on_large_inputs_only_and_change_no_result(tmp_path, monkeypatch):
+    source, started, processes = tmp_path / "source.jsonl", [], cores.processes
+    write_lines(source, [chat(f"Write to «email:ola{n}@post.test».", language=None, id=str(n)) for n in range(40)])
+    monkeypatch.setattr(cores, "processes", lambda count: started.append(count) or processes(count))
+    monkeypatch.setattr(cores, "cpu_count", lambda: 2)
+    monkeypatch.setattr(cores, "BATCH_CHARACTERS", 60)
     detect(source, tmp_path / "alone.jsonl", "rules")
-    for name, value in {"BATCH_CHARACTERS": 60, "BATCHES_ALONE": 1, "cpu_count": lambda: 2}.items():
-        monkeypatch.setattr(detectors, name, value)
+    [alone] = evaluate(source, "rules", resamples=0).results
+    assert started == []
+
+    monkeypatch.setattr(cores, "WORKER_CHARACTERS", 100)
     assert detect(source, tmp_path / "pooled.jsonl", "rules").marked == 40
     assert (tmp_path / "pooled.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
+    [pooled] = evaluate(source, predictions=tmp_path / "pooled.jsonl", resamples=0).results
+    assert (pooled.scores, pooled.slices, started) == (alone.scores, alone.slices, [2, 2])
+
+
+def test_gold_that_is_not_scored_is_named(gold, tmp_path):
+    (tmp_path / "more.json").write_text('[{"sentence": "Hi"}]')
+    assert evaluate(tmp_path, "labels", resamples=0).notes == [
+        "Files not read: 1 unknown format.",
+        f"  {tmp_path / 'more.json'}",
+    ]

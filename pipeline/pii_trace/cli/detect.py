@@ -40,13 +40,8 @@ def detect(
         result = api.detect(
             inputs, out, detector, loaded.input, settings, lambda done: status.update(f"{done:,} conversations")
         )
-    lines = [
-        result.tally.headline(),
-        *result.tally.notes(),
-        f"{detector} marked {result.marked:,} of them" + (f": {listed(result.labels)}." if result.labels else "."),
-        f"Wrote {out} ({result.speed.characters:,} characters in {result.speed.seconds:.1f} s)",
-    ]
-    console.out.print("\n".join(lines), soft_wrap=True)
+    wrote = f"Wrote {out} ({result.speed.characters:,} characters in {result.speed.seconds:.1f} s)"
+    console.out.print("\n".join([*result.lines(detector), wrote]), soft_wrap=True)
     if result.failures:
         raise PiiTraceError(
             f"{detector} failed on {result.failures.total():,} of the conversations ({listed(result.failures)}). "

@@ -33,7 +33,7 @@ def evaluate(
     """Score detectors or predictions, side by side, against labelled conversations."""
     from pii_trace import console
     from pii_trace.scoring import evaluate as api
-    from pii_trace.scoring import views
+    from pii_trace.scoring import terminal, views
     from pii_trace.scoring.settings import detector_settings
 
     names, files = [name.strip() for entry in detector or () for name in entry.split(",")], predictions or []
@@ -43,6 +43,6 @@ def evaluate(
             gold, names, files, split, settings, resamples, lambda name, share: status.update(f"{name}: {share:.0%}")
         )
         save(evaluation)
-    console.out.print(views.to_table(evaluation, console.out.width))
+    console.out.print(terminal.to_table(evaluation, console.out.width))
     for line in [*evaluation.notes, *(f"Wrote {path}" for path in (json, html) if path)]:
         console.out.print(line, soft_wrap=True)

@@ -9,8 +9,9 @@ from pathlib import Path
 from pii_trace.entities import link
 from pii_trace.readers import Paths, ReadOptions, Tally, as_paths, check, read
 from pii_trace.readers.options import DEFAULT_OPTIONS
-from pii_trace.readers.output import private_output, record_line
-from pii_trace.records import Conversation, Detection
+from pii_trace.readers.output import record_line, records_output
+from pii_trace.readers.tally import listed
+from pii_trace.records import Conversation, Span
 from pii_trace.scoring.detectors import Speed, TimedDetector, check_detectors
 from pii_trace.scoring.settings import DetectorSettings
 
@@ -22,6 +23,11 @@ class Detected:
     marked: int = 0  # conversations with a span
     labels: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)  # conversations, by cause
+
+    def lines(self, detector: str) -> list[str]:
+        found = f": {listed(self.labels)}" if self.labels else ""
+        marked = f"{detector} marked {self.marked:,} of {self.tally.conversations:,} conversations{found}."
+        return [self.tally.headline(), *self.tally.notes(), marked]
 
 
 def detect(
@@ -35,13 +41,13 @@ def detect(
     """Where the detector fails, the line has only `id` and `failure`, so that nothing can take it for "no PII"."""
     inputs, settings = as_paths(inputs), settings or DetectorSettings()
     check(inputs, options)
-    with private_output(Path(out), inputs) as file:
+    with records_output(Path(out), inputs) as file:
         check_detectors([detector], settings)
-        timed = TimedDetector(detector, settings)
+        timed = TimedDetector(detector, settings, steps=[_with_entity_ids])
         result = Detected(timed.speed)
         for done, (conversation, detection) in enumerate(timed.run(read(inputs, options, result.tally)), 1):
             if detection.failure is None:
-                file.write(record_line(_marked(conversation, detection)))
+                file.write(record_line(replace(conversation, spans=detection.spans, sensitive=detection.sensitive)))
                 result.marked += bool(detection.spans)
                 result.labels.update(span.label for span in detection.spans)
             else:
@@ -51,8 +57,7 @@ def detect(
     return result
 
 
-def _marked(conversation: Conversation, detection: Detection) -> Conversation:
-    """With entity ids. The labels stay the detector's own, so that the file scores as the detector does."""
-    marked = replace(conversation, spans=detection.spans, sensitive=detection.sensitive)
+def _with_entity_ids(marked: Conversation) -> tuple[Span, ...]:
+    """The labels stay the detector's own, so that the file scores as the detector does."""
     pairs = zip(marked.spans, link(marked).spans, strict=True)
-    return replace(marked, spans=tuple(replace(span, entity_id=linked.entity_id) for span, linked in pairs))
+    return tuple(replace(span, entity_id=linked.entity_id) for span, linked in pairs)

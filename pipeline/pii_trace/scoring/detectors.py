@@ -1,36 +1,27 @@
 """Load detectors and peers by name, and run them against the clock."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
-
-from loky import cpu_count
 
 from pii_trace import llm
 from pii_trace.annotate import failing_closed, load_detector
 from pii_trace.annotate.spread import spread
-from pii_trace.batching import batched_by_size
 from pii_trace.config import check_detector_name
 from pii_trace.console import err
 from pii_trace.errors import UsageError
 from pii_trace.language import language_of
-from pii_trace.records import Conversation, Detection, Detector, Turn
-from pii_trace.scoring.metrics import conversation_holds
+from pii_trace.records import Conversation, Detection, Detector, Span, Turn
+from pii_trace.scoring.cores import in_this_process, on_all_cores
+from pii_trace.scoring.counting import conversation_holds
 from pii_trace.scoring.peers import check_presidio, stock_presidio
 from pii_trace.scoring.settings import DetectorSettings
-from pii_trace.workers import processes
 
 PEERS = ("presidio", "privacy-filter")
-BATCH_CHARACTERS = 200_000  # enough to keep a model or a server busy, and little enough to show progress
-BATCHES_ALONE = 10  # a smaller input is done before worker processes would have loaded
 WARM_UP = Conversation("warm-up", (Turn("user", "I am Ann Berg. Write to ann@example.org or call 555-0142."),), "en")
-OUT_OF_RANGE = Detection(failure="a span out of range")
 
-Answered = list[tuple[Conversation, Detection]]
+Step = Callable[[Conversation], tuple[Span, ...]]  # from a conversation with the spans found so far, to better ones
 
 
 @dataclass
@@ -45,27 +36,30 @@ class Speed:
 
 
 class TimedDetector:
-    def __init__(self, name: str, settings: DetectorSettings) -> None:
+    def __init__(self, name: str, settings: DetectorSettings, steps: Sequence[Step] = ()) -> None:
+        """The `steps` follow the detector, in its worker processes if it has any."""
         started = time.perf_counter()
-        self.name, self.answer = name, partial(_answer, failing_closed(_load(name, settings)), name == "labels")
+        if name == "rules":  # they leave a value's other mentions to `spread`, which `local` includes
+            steps = [lambda marked: spread(marked).spans, *steps]
+        detector = failing_closed(partial(_detect, _load(name, settings), steps))
+        self._answer = partial(_answer, detector, sees_spans=name == "labels")
+        # A model already uses every core, and an LLM waits for its server.
+        self._map = on_all_cores if name == "rules" else in_this_process
         if not llm.is_llm(name):
-            self.answer([WARM_UP])  # what loads on first use is not part of the throughput
+            self._answer([WARM_UP])  # what loads on first use is not part of the throughput
         self.speed = Speed(time.perf_counter() - started)
 
     def run(self, conversations: Iterable[Conversation]) -> Iterator[tuple[Conversation, Detection]]:
         """Each conversation, with its language, and what was found in it."""
-        batches = batched_by_size(conversations, lambda each: each.length, BATCH_CHARACTERS)
-        # A model already uses every core, and an LLM waits for its server.
-        answers = _on_all_cores(self.answer, batches) if self.name == "rules" else map(self.answer, batches)
         started = time.perf_counter()
-        for conversation, detection in chain.from_iterable(answers):
+        for conversation, (language, detection) in self._map(self._answer, conversations):
             self.speed.seconds = time.perf_counter() - started
             self.speed.characters += conversation.length
-            yield conversation, detection
+            yield replace(conversation, language=language), detection
 
 
 def check_detectors(names: Sequence[str], settings: DetectorSettings) -> None:
-    """Refuse wrong names and settings before any detector has spent time, and say where text will be sent."""
+    """Refuse wrong names and settings before any time is spent, and say where text will be sent."""
     for name in names:
         try:
             if name not in PEERS:
@@ -81,10 +75,6 @@ def check_detectors(names: Sequence[str], settings: DetectorSettings) -> None:
     llm.preflight(names, settings.llm)
 
 
-def with_language(conversation: Conversation) -> Conversation:
-    return replace(conversation, language=language_of(conversation))
-
-
 def _load(name: str, settings: DetectorSettings) -> Detector:
     if name == "presidio":
         return stock_presidio()
@@ -92,37 +82,24 @@ def _load(name: str, settings: DetectorSettings) -> Detector:
         from pii_trace.detector.classifiers import load_classifier, stock_filter
 
         return stock_filter() if name in PEERS else load_classifier(name.removeprefix("hf:"), settings.label_map)
-    detector = load_detector(name, settings.llm)
-    return _spreading(detector) if name == "rules" else detector
+    return load_detector(name, settings.llm)
 
 
-def _spreading(detector: Detector) -> Detector:
-    """The rules leave a value's other mentions to `spread`, which `local` includes and `build` runs after them."""
-    return lambda conversations: [
-        replace(found, spans=spread(replace(conversation, spans=found.spans)).spans)
-        for conversation, found in zip(conversations, detector(conversations), strict=True)
-    ]
+def _answer(detector: Detector, batch: list[Conversation], sees_spans: bool) -> list[tuple[str | None, Detection]]:
+    """The language of each conversation, and what was found in it."""
+    shown = [replace(each, language=language_of(each)) for each in batch]
+    if not sees_spans:
+        shown = [replace(each, spans=(), sensitive=None) for each in shown]
+    return list(zip((each.language for each in shown), detector(shown), strict=True))
 
 
-def _answer(detector: Detector, sees_spans: bool, batch: list[Conversation]) -> Answered:
-    batch = list(map(with_language, batch))
-    shown = batch if sees_spans else [replace(each, spans=(), sensitive=None) for each in batch]
-    return [
-        (each, found if all(conversation_holds(each, span) for span in found.spans) else OUT_OF_RANGE)
-        for each, found in zip(batch, detector(shown), strict=True)
-    ]
+def _detect(detector: Detector, steps: Sequence[Step], batch: Sequence[Conversation]) -> list[Detection]:
+    return [_finished(each, found, steps) for each, found in zip(batch, detector(batch), strict=True)]
 
 
-def _on_all_cores(
-    answer: Callable[[list[Conversation]], Answered], batches: Iterator[list[Conversation]]
-) -> Iterator[Answered]:
-    """In order, and with only a few batches in memory."""
-    cores = cpu_count()
-    yield from map(answer, islice(batches, BATCHES_ALONE if cores > 1 else None))
-    with processes(cores) as pool:
-        pending: deque[Future[Answered]] = deque()
-        for batch in batches:
-            pending.append(pool.submit(answer, batch))
-            if len(pending) > 2 * cores:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+def _finished(conversation: Conversation, found: Detection, steps: Sequence[Step]) -> Detection:
+    if not all(conversation_holds(conversation, span) for span in found.spans):
+        return Detection(failure="a span out of range")
+    for step in steps:
+        found = replace(found, spans=step(replace(conversation, spans=found.spans)))
+    return found

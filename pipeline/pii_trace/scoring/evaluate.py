@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pii_trace.errors import PiiTraceError, UsageError
-from pii_trace.readers import Paths, as_paths
+from pii_trace.readers import Paths, Tally, as_paths
 from pii_trace.readers.tally import listed
 from pii_trace.records import Conversation, Detection
 from pii_trace.scoring.detectors import Speed, TimedDetector, check_detectors
-from pii_trace.scoring.loading import load_gold, load_predictions
+from pii_trace.scoring.loading import load_gold, load_predictions, with_languages
 from pii_trace.scoring.metrics import Scores
 from pii_trace.scoring.mistakes import Mistake, worst_false_marks, worst_misses
 from pii_trace.scoring.settings import DetectorSettings
@@ -69,25 +69,30 @@ def evaluate(
     if not detectors and not predictions:
         raise UsageError("Nothing to score. Give --predictions FILE or --detector NAME, such as --detector local.")
     settings = settings or DetectorSettings()
-    conversations = load_gold(gold, split)
-    shared_name = len({path.name for path in predictions}) < len(predictions)
-    answers = {
-        str(path) if shared_name or path.name in detectors else path.name: Answers(
-            load_predictions(path, conversations)
-        )
-        for path in predictions
-    }
     check_detectors(detectors, settings)
+    tally = Tally()
+    conversations = load_gold(gold, split, tally)
+    answers = {
+        name: Answers(load_predictions(path, conversations)) for name, path in _named(predictions, detectors).items()
+    }
+    conversations = with_languages(conversations)
     for name in dict.fromkeys(detectors):
         timed = TimedDetector(name, settings)
         answers[name] = Answers([], timed.speed)
         for done, (_, detection) in enumerate(timed.run(conversations), 1):
             answers[name].detections.append(detection)
             on_progress(name, done / len(conversations))
-    return compare(gold.resolve().name + (f" ({split})" if split else ""), conversations, answers, resamples)
+    evaluation = _compare(gold.resolve().name + (f" ({split})" if split else ""), conversations, answers, resamples)
+    return replace(evaluation, notes=[*evaluation.notes, *tally.notes()])
 
 
-def compare(name: str, gold: Sequence[Conversation], answers: dict[str, Answers], resamples: int) -> Evaluation:
+def _named(predictions: Sequence[Path], detectors: Sequence[str]) -> dict[str, Path]:
+    """Each file goes by its name, or by its whole path where that name is not its alone."""
+    uses = Counter([*detectors, *(path.name for path in predictions)])
+    return {path.name if uses[path.name] == 1 else str(path): path for path in predictions}
+
+
+def _compare(name: str, gold: Sequence[Conversation], answers: dict[str, Answers], resamples: int) -> Evaluation:
     """All are scored on the same conversations: those on which none of them failed."""
     notes = [
         f"{detector} failed on {each.failures.total():,} of {len(gold):,} conversations ({listed(each.failures)})."

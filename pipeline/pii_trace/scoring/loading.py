@@ -2,9 +2,11 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pii_trace.errors import UsageError
+from pii_trace.language import language_of
 from pii_trace.readers import ReadOptions, Tally, input_files, read
 from pii_trace.readers.chats import Item, Malformed
 from pii_trace.readers.entries import WRONG_SHAPE
@@ -12,23 +14,28 @@ from pii_trace.readers.items import items
 from pii_trace.readers.labelled import is_pii_trace, read_pii_trace, read_span, text_id
 from pii_trace.readers.sources import explaining_faults, sources
 from pii_trace.records import Conversation, Detection
-from pii_trace.scoring.detectors import with_language
+from pii_trace.scoring.cores import in_this_process, on_all_cores
 
 LABELLED_FORMATS = {"records", "pii-trace"}
 
 
-def load_gold(path: Path, split: str | None = None) -> list[Conversation]:
+def load_gold(path: Path, split: str | None, tally: Tally) -> list[Conversation]:
     """A release, a run folder, or a file of records. With `split`, only the files whose name starts with it."""
     paths = [file for file in input_files([path]) if file.name.startswith(f"{split}-")] if split else [path]
     if not paths:
         raise UsageError(f"{path} has no {split} split. Give a release that has one, or leave out --split.")
-    tally = Tally()
-    gold = list(map(with_language, read(paths, tally=tally)))
+    gold = list(read(paths, tally=tally))
     if tally.positions:
         raise UsageError(f"Bad gold: {tally.positions[0]}.")
     if unlabelled := tally.formats.keys() - LABELLED_FORMATS:
         raise UsageError(f"{path} holds {min(unlabelled)} data, which has no spans. Gold is a release or records.")
     return gold
+
+
+def with_languages(gold: Sequence[Conversation]) -> list[Conversation]:
+    """Telling a language takes longer than scoring does, unless it is stated."""
+    mapping = in_this_process if all(each.language for each in gold) else on_all_cores
+    return [replace(each, language=language) for each, language in mapping(_languages, gold)]
 
 
 def load_predictions(path: Path, gold: Sequence[Conversation]) -> list[Detection]:
@@ -39,10 +46,12 @@ def load_predictions(path: Path, gold: Sequence[Conversation]) -> list[Detection
     detections: dict[int, Detection] = {}
     for position, item in _items(path):
         try:
+            if isinstance(item, Malformed):
+                raise item
             if not isinstance(item, dict):
-                raise item if isinstance(item, Malformed) else Malformed("not an object with an id and spans")
+                raise Malformed("not an object with an id and spans")
             if (id := text_id(item["id"])) not in waiting:
-                raise Malformed(f"the id {str(id)[:80]!r} is unknown: the gold has no text under it")
+                raise Malformed(f"the id {str(id)[:80]!r} is unknown: no gold conversation with text has it")
             if not waiting[id]:
                 raise Malformed(f"the id {str(id)[:80]!r} already has a prediction")
             index = waiting[id].popleft()
@@ -57,6 +66,10 @@ def load_predictions(path: Path, gold: Sequence[Conversation]) -> list[Detection
             'Write a JSON line for each, with "spans": [] where nothing was found.'
         )
     return [detections[index] for index in range(len(gold))]
+
+
+def _languages(batch: list[Conversation]) -> list[str]:
+    return list(map(language_of, batch))
 
 
 def _items(path: Path) -> Iterator[tuple[str, object]]:

@@ -1,11 +1,12 @@
 """A detector's worst mistakes, in context. These quote the gold, so they go on the page and nowhere else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from pii_trace.records import Conversation, Label, Span
-from pii_trace.scoring.metrics import Coverage, identifiers
+from pii_trace.scoring.counting import Coverage, identifiers
 
 MOST_SHOWN = 8
 CONTEXT = 70
@@ -23,6 +24,16 @@ class Mistake:
     after: str
 
 
+class Fault(NamedTuple):
+    """An identifier on which the two sides disagree."""
+
+    conversation: Conversation
+    others: Sequence[Span]  # the other side's spans
+    wrong: list[Span]
+    mentions: int
+    characters: int  # of the wrong mentions, that the other side leaves unmarked
+
+
 def worst_misses(gold: Sequence[Conversation], predicted: Sequence[Sequence[Span]]) -> list[Mistake]:
     """The identifiers with the most mentions left wholly or partly unmarked."""
     return _worst(gold, [each.spans for each in gold], predicted, partly=True)
@@ -36,35 +47,43 @@ def worst_false_marks(gold: Sequence[Conversation], predicted: Sequence[Sequence
 def _worst(
     gold: Sequence[Conversation], judged: Sequence[Sequence[Span]], others: Sequence[Sequence[Span]], partly: bool
 ) -> list[Mistake]:
-    def candidates() -> Iterator[tuple[tuple[int, int], Mistake]]:
-        """One for each conversation, so that a single hard conversation does not fill the list."""
-        for conversation, spans, other in zip(gold, judged, others, strict=True):
-            coverage = Coverage(conversation, other)
-            faults = [
-                ((len(wrong), sum(span.end - span.start - coverage.marked(span) for span in wrong)), wrong, mentions)
-                for mentions in identifiers(conversation, spans)
-                if (wrong := [s for s in mentions if not (coverage.covers(s) if partly else coverage.marked(s))])
-            ]
-            if faults:
-                weight, wrong, mentions = max(faults, key=lambda fault: fault[0])
-                yield weight, _mistake(conversation, wrong, len(mentions), coverage)
-
-    by_value: dict[str, Mistake] = {}
-    for _, mistake in sorted(candidates(), key=lambda pair: pair[0], reverse=True):
-        by_value.setdefault("".join(text for _, text in mistake.pieces).casefold(), mistake)
-    return list(by_value.values())[:MOST_SHOWN]
+    """One for each conversation and each value, so that a single hard case does not fill the list."""
+    faults = filter(None, (_worst_fault(*sides, partly) for sides in zip(gold, judged, others, strict=True)))
+    by_value: dict[str, Fault] = {}
+    for fault in sorted(faults, key=_weight, reverse=True):
+        by_value.setdefault(fault.conversation.text_of(fault.wrong[0])[:LONGEST_SHOWN].casefold(), fault)
+    return [_in_context(fault) for fault in list(by_value.values())[:MOST_SHOWN]]
 
 
-def _mistake(conversation: Conversation, wrong: list[Span], mentions: int, coverage: Coverage) -> Mistake:
-    span = wrong[0]
+def _worst_fault(
+    conversation: Conversation, spans: Sequence[Span], others: Sequence[Span], partly: bool
+) -> Fault | None:
+    if not spans:
+        return None
+    coverage, faults = Coverage(conversation, others), []
+    is_right = coverage.covers if partly else coverage.marked
+    for mentions in identifiers(conversation, spans):
+        if wrong := [span for span in mentions if not is_right(span)]:
+            characters = sum(span.end - span.start - coverage.marked(span) for span in wrong)
+            faults.append(Fault(conversation, others, wrong, len(mentions), characters))
+    return max(faults, key=_weight, default=None)
+
+
+def _weight(fault: Fault) -> tuple[int, int]:
+    return len(fault.wrong), fault.characters
+
+
+def _in_context(fault: Fault) -> Mistake:
+    conversation, span = fault.conversation, fault.wrong[0]
+    coverage = Coverage(conversation, fault.others)
     text, offset = conversation.turns[span.turn].text, coverage.starts[span.turn]
     end = min(span.end, span.start + LONGEST_SHOWN)
     runs = groupby(range(span.start, end), key=lambda index: bool(coverage.mask[offset + index]))
     return Mistake(
         conversation.id,
         span.label,
-        len(wrong),
-        mentions,
+        len(fault.wrong),
+        fault.mentions,
         before="…" * (span.start > CONTEXT) + text[max(0, span.start - CONTEXT) : span.start],
         pieces=[(marked, "".join(text[index] for index in run)) for marked, run in runs],
         after="…" if end < span.end else text[end : end + CONTEXT] + "…" * (end + CONTEXT < len(text)),
