@@ -90,6 +90,26 @@ def test_a_restart_finds_a_batch_whose_id_never_arrived(server, model, name, tmp
     assert len(server.asked()) == 10
 
 
+def test_a_restart_deletes_a_batch_that_was_only_downloaded(server, model, name, tmp_path):
+    async def crash(batch_id):
+        raise PiiTraceError("Killed.")
+
+    opened = model(name, batch=True)
+    opened.line.backend.delete = crash
+    with pytest.raises(PiiTraceError, match="Killed"):
+        llm_detector(opened)(MAILS)
+    assert_matched_and_tidy(server, llm_detector(model(name, batch=True))(MAILS), tmp_path)
+    assert len(server.asked()) == 10
+
+
+def test_what_an_inherited_batch_left_undone_goes_out_together(server, model, sizes, tmp_path):
+    server.script, server.batches_end = first(*[Act(expire=True)] * 10), False
+    interrupt(model(batch=True), lambda: any("batch-" in path.read_text() for path in tmp_path.rglob("*.json")))
+    server.batches_end = True
+    assert_matched_and_tidy(server, llm_detector(model(concurrency=1))(MAILS), tmp_path)
+    assert sizes == [10, 10]
+
+
 def test_a_lost_answer_to_a_submission_does_not_send_it_twice(server, model, name, tmp_path):
     server.on_batch = lambda batch: Act(hang_up=True)
     assert_matched_and_tidy(server, llm_detector(model(name, batch=True))(MAILS), tmp_path)

@@ -84,17 +84,18 @@ class Batches:
         """The reply to a request, from an earlier batch if one holds it. What a batch leaves undone is sent again."""
         misses = 0
         async with self.line.meter.reserve(request, batch=True, committed=id in self.inherited):
-            while (reply := self._collected(id)) is None:
+            while misses <= self.line.settings.retries:
                 self.line.check_running()
-                if misses > self.line.settings.retries:
-                    self.line.give_up(Fault("broken", f"no reply in {misses} batches"))
+                # Also for a reply that is here already: a crash may have left its batch undeleted.
                 self._gathered[id] = request
                 self._dispatch = self._dispatch or asyncio.create_task(self._send_gathered())
                 following = (await self._dispatch).get(id)
                 if following is None or await following:  # a batch that found the queue full was never tried
                     misses += 1
-            self.line.meter.learn(request, reply, batch=True)
-            return reply
+                if reply := self._collected(id):
+                    self.line.meter.learn(request, reply, batch=True)
+                    return reply
+        return self.line.give_up(Fault("broken", f"no reply in {misses} batches"))
 
     def forget(self, ids: Iterable[str]) -> None:
         """Drop the replies to a question that failed, so that next time it is really asked again."""

@@ -57,7 +57,8 @@ class LLM:
         self._failures: Counter[str] = Counter()
         self._running: set[Future[Any]] = set()
         # Jobs start as others end, so their own work overlaps the waiting. A batch wants all its questions at once.
-        self._jobs = asyncio.Semaphore(sys.maxsize if self.settings.batch else 2 * self.settings.concurrency)
+        batching = self._batches and (self.settings.batch or self._batches.inherited)
+        self._jobs = asyncio.Semaphore(sys.maxsize if batching else 2 * self.settings.concurrency)
 
     def map(self, job: Callable[[Item], Awaitable[T]], items: Sequence[Item]) -> list[T]:
         """Run a coroutine for each item, side by side within the model's limits, and wait. Safe from any thread."""
