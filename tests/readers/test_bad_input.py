@@ -77,6 +77,11 @@ def test_millions_of_characters_are_within_the_limits(reading):
     assert reading([openai(text)]).conversations[0].turns[0].text == text
 
 
+def test_a_long_string_reaches_the_parser_in_few_chunks():
+    feed = Feed("a", io.StringIO(json.dumps(["x" * 1_000_000])))
+    assert len(list(iter(lambda: feed.read(100), b""))) < 100
+
+
 def test_what_is_past_a_limit(reading, monkeypatch):
     monkeypatch.setattr(limits, "CONVERSATION_CHARACTERS", 10)
     for content in (jsonl(openai("x" * 11)) + GOOD, "chat_id,role,text\n" + "1,user,x\n" * 50 + "2,user,Hi\n"):

@@ -79,7 +79,9 @@ class Feed:
     def read(self, size: int) -> bytes:
         if not size:
             return b""
-        pieces = [self._take(size)]
+        # ijson scans an unfinished string again for each chunk, so chunks grow with the record, up to its limit.
+        grown = min(self.record_size // 8, limits.RECORD_CHARACTERS - self.record_size)
+        pieces = [self._take(max(size, grown))]
         while "\\" in pieces[-1][-LONGEST_ESCAPE:]:  # never stop within an escape
             pieces.append(self._take(1024))
         chunk = _repair("".join(pieces)).encode()
