@@ -137,8 +137,8 @@ def test_columns_and_roles_can_be_named(reading):
         (CLEAN.encode("utf-16-le"), {}, "not UTF-8"),
         (ordered("01/02/2026", "02/01/2026"), {}, "--date-order"),
         (ordered("1,200", "999"), {}, "two ways"),
-        (ordered("2", "n/a"), {}, "--order-column none"),
-        (ordered("2", "", "1"), {}, "blank"),
+        (ordered("2", "n/a"), {}, "line 3: .*--order-column none"),
+        (ordered("2", "", "1"), {}, "line 3: .*blank"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_cause(reading, content, options, cause):

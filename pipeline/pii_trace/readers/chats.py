@@ -48,6 +48,7 @@ class Piece(NamedTuple):
     key: str
     order: str
     messages: Sequence[Message]
+    position: str = ""  # in the input; known once the pieces are gathered
 
 
 def message(kind: str, *parts: str | None) -> Message:

@@ -59,11 +59,8 @@ def _whole_entries(
             # Two tables may both number their conversations from 1, while a trace runs on in the next file.
             spool.add(format.name, entry, position, tables if format is TABLE else None)
         for group in spool.groups():
-            try:
-                joined = JOINS[group.format](group.pieces, options)
-                messages = list(up_to_limit(joined, lambda message: message.kept_length(options)))
-            except UsageError as error:
-                raise UsageError(f"{group.position}: in this conversation, {error}") from None
+            joined = JOINS[group.format](group.pieces, options)
+            messages = list(up_to_limit(joined, lambda message: message.kept_length(options)))
             # The same id in two tables may still be one chat, so they share a group.
             yield group.format, group.position, Chat(group.key, messages, group.key if tables > 1 else None)
 

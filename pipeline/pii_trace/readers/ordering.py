@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from pii_trace.errors import UsageError
+from pii_trace.readers.chats import Piece
 from pii_trace.readers.options import ReadOptions
 
 NUMBER = r"[+-]?(?:\d++|\d{{1,3}}(?:[{group}' \xa0\u202f]\d{{3}})++)(?:[{point}]\d++)?(?:[eE][+-]?\d{{1,3}})?"
@@ -18,28 +19,28 @@ DAY_OR_MONTH_FIRST = regex.compile(r"(\d\d?)[./-]\d\d?[./-]")
 LONGEST_CELL = 100
 
 
-def row_order(cells: Sequence[str], options: ReadOptions) -> tuple[int, ...]:
-    """The rows' indices. Where numbers or dates can be read in two ways, both must give the same order."""
-    day_first = [options.date_order == "day-first"] if options.date_order else [True, False]
-    orders = (
-        _orders(cells, [partial(_number, point) for point in NUMBERS])
-        or _orders(cells, [iso_time])
-        or _orders(cells, [partial(_local_time, first) for first in day_first])
-    )
+def in_order(rows: Sequence[Piece], options: ReadOptions) -> list[Piece]:
+    """Where numbers or dates can be read in two ways, both must give the same order."""
+    cells = [row.order for row in rows]
+    orders = _possible_orders(cells, options)
     if not orders:
+        odd = next((row for row in rows if not _possible_orders([row.order], options)), rows[0])
         raise UsageError(
-            "the order column holds something other than all numbers or all times. "
-            "Name another with --order-column, or keep the file's order with --order-column none."
+            f"{odd.position}: in this conversation, the order column holds something other than all numbers or all "
+            "times. Name another with --order-column, or keep the file's order with --order-column none."
         )
     if len(orders) > 1:
         raise UsageError(
-            "the order column can be read in two ways. For dates, give --date-order day-first or month-first; "
-            "write numbers without thousands separators."
+            f"{rows[0].position}: in this conversation, the order column can be read in two ways. For dates, give "
+            "--date-order day-first or month-first; write numbers without thousands separators."
         )
     order = orders.pop()
-    if not all(cells) and order != tuple(range(len(cells))):
-        raise UsageError("a row has no place, as its cell in the order column is blank. Fill it in.")
-    return order
+    if not all(cells) and order != tuple(range(len(rows))):
+        blank = rows[cells.index("")]
+        raise UsageError(
+            f"{blank.position}: this row has no place, as its cell in the order column is blank. Fill it in."
+        )
+    return [rows[index] for index in order]
 
 
 def iso_time(text: str) -> datetime:
@@ -48,6 +49,15 @@ def iso_time(text: str) -> datetime:
 
 def with_zone(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _possible_orders(cells: Sequence[str], options: ReadOptions) -> set[tuple[int, ...]]:
+    day_first = [options.date_order == "day-first"] if options.date_order else [True, False]
+    return (
+        _orders(cells, [partial(_number, point) for point in NUMBERS])
+        or _orders(cells, [iso_time])
+        or _orders(cells, [partial(_local_time, first) for first in day_first])
+    )
 
 
 def _orders(cells: Sequence[str], readings: Iterable[Callable[[str], Any]]) -> set[tuple[int, ...]]:

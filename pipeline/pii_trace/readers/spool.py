@@ -60,6 +60,7 @@ class Spool:
             ) from None
 
     def _pieces(self, format: str, scope: int, key: str) -> Iterator[Piece]:
-        query = "SELECT cell, messages FROM pieces WHERE format = ? AND scope = ? AND key = ? ORDER BY rank, rowid"
-        for order, messages in self.database.execute(query, (format, scope, key)):
-            yield Piece(key, order, [Message(*fields) for fields in json.loads(messages)])
+        query = """SELECT cell, messages, position FROM pieces
+            WHERE format = ? AND scope = ? AND key = ? ORDER BY rank, rowid"""
+        for order, messages, position in self.database.execute(query, (format, scope, key)):
+            yield Piece(key, order, [Message(*fields) for fields in json.loads(messages)], position)

@@ -16,7 +16,7 @@ from pii_trace.readers.chats import (
     up_to_limit,
 )
 from pii_trace.readers.options import ReadOptions
-from pii_trace.readers.ordering import row_order
+from pii_trace.readers.ordering import in_order
 
 COLUMNS = {  # in order of preference
     "conversation": ("conversation_id", "thread_id", "chat_id", "session_id", "conversation"),
@@ -56,7 +56,7 @@ def read_row(item: Item, options: ReadOptions) -> Iterator[Piece]:
 
 def join_rows(pieces: Iterable[Piece], options: ReadOptions) -> Iterator[Message]:
     rows = list(up_to_limit(pieces, lambda row: row.messages[0].kept_length(options)))
-    return (rows[index].messages[0] for index in row_order([row.order for row in rows], options))
+    return (row.messages[0] for row in in_order(rows, options))
 
 
 def _chosen(column: str, options: ReadOptions) -> str | None:
