@@ -134,12 +134,16 @@ def _group_people(conversation: Conversation, texts: list[str], hints: dict[str,
         name = names[text]
         clues = name.words or [frozenset(name.initials[:1] or [name.letters])]
         rarest = min(clues, key=lambda keys: sum(len(bearers[key]) for key in keys))
-        candidates = [other for key in (name.letters, *sorted(rarest)) for other in bearers[key][:CANDIDATES]]
-        fitting = [
-            other for other in candidates if _is_part_of(name, names[other]) and name.genders & names[other].genders
-        ]
-        hinted = [other for other in fitting if text in hints and hints.get(other) == hints[text]]
-        fullest = joined.setdefault(fold_word(text), (hinted or fitting or [text])[0])
+        candidates = dict.fromkeys(
+            other for key in (name.letters, *sorted(rarest)) for other in bearers[key][:CANDIDATES]
+        )
+        hinted = [other for other in candidates if text in hints and hints.get(other) == hints[text]]
+        fitting = (
+            other
+            for other in (*hinted, *candidates)
+            if name.genders & names[other].genders and _is_part_of(name, names[other])
+        )
+        fullest = joined.setdefault(fold_word(text), next(fitting, text))
         groups.setdefault(fullest, []).append(text)
         if fullest == text:
             keys = {key for word in name.words for key in word}

@@ -61,6 +61,7 @@ def test_english_names(name, text):
         ("cs", "Petr Hájek", "«Petře», «Hájkovi», paní «Hájková», «Hajek»"),
         ("el", "Νίκος Δημόπουλος", "του «Νίκου Δημοπούλου», «ΝΙΚΟΣ», «nikos»"),
         ("de", "Jonas Koch", "Herr «Koch» ist da, der Koch nicht"),
+        ("de", "Jonas Scholl", "Seezunge und Scholle für Herrn «Schol»"),
         ("de", "Lena", "«Lena»s Auto"),
         ("nl", "Jan van Dijk", "meneer «Van Dijk», «j.vandijk@post.test», van de dijk"),
         ("vi", "Lê Thị Hương", "chị «Hương» thích hương vị, Hướng dẫn, «Le Thi Huong»"),
@@ -163,3 +164,56 @@ def test_ordinary_uses_of_a_name_stay(name, text):
 
 def test_an_escape_before_an_address_is_no_part_of_it():
     check("j.perez@post.test", '{"t": "hi\\n«j.perez@post.test»"}', kind="email")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "Ilka Whitcombe",
+            "It is «Whitcome», «Whitcmobe», «Whitcombbe» or «Whitcambe». hi «whitcome», «ilka whitcome»",
+        ),
+        ("Ilka Whitcombe", "«whitcome@post.test», but not Whitcam, Chitcombe or a whitcome"),
+        ("Katharine Olsted", "Hi «Katherine», thanks «Kat», «Kathy Olsted». Katherine Hepburn had a Kit Kat."),
+        ("Ilka Whitcombe", "Dear «Whitty», how witty"),
+        ("Caroline Sanders", "I am from Carolina. He sunders it. Dear San Jose, hi Car Club"),
+        ("Allison Carter", "Hi All, it was Carted off. Thanks, Charter"),
+        ("Ilka Brenn", "Hi Bronn and Elka"),
+    ],
+)
+def test_misspelled_and_shortened_names(name, text):
+    check(name, text)
+
+
+def test_a_misspelled_email_is_found():
+    check("xq77.zz@postbox.test", "«xq77.zz@psotbox.test», «xq78.zz@postbox.test», help@postbox.test", kind="email")
+
+
+@pytest.mark.parametrize(
+    ("language", "kind", "value", "text"),
+    [
+        ("zh", "person", "张国华", "«張國華»先生，«張»先生，張開"),
+        ("zh", "person", "劉麗華", "«刘丽华»和«丽华»"),
+        ("en", "person", "陈晓东", "Ask «陳曉東»"),
+        ("ja", "person", "渡邊惠子", "«渡辺»さん、«恵子»さん、«渡邉»様"),
+        ("zh", "address", "台北市龙岩路88号", "住在«臺北市龍岩路88號»"),
+    ],
+)
+def test_chinese_characters_in_another_shape(language, kind, value, text):
+    check(value, text, language, kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "text"),
+    [
+        ("secret", "postgres://admin:Quill2x9@db.test/prod", "admin has «Quill2x9» on prod"),
+        ("url", "postgres://postgres:postgres@127.0.0.1/prod", "postgres on 127.0.0.1"),
+        ("url", "http://54.63.139.41:8080/a?token=abcDEF123456", "«54.63.139.41» wants «abcDEF123456» on 8080"),
+        ("url", "https://zoom.us/j/91234567890", "meeting «912 3456 7890»"),
+        ("url", "https://blog.test/20230415/my-first-post-2021", "20230415, my-first-post-2021"),
+        ("url", "https://facebook.com/profile.php?id=100012345678", "profile.php, «100012345678»"),
+        ("url", "https://docs.google.com/spreadsheets/d/x", "my spreadsheets"),
+    ],
+)
+def test_what_is_private_inside_a_url_is_found_outside_it(kind, value, text):
+    check(value, text, kind=kind)

@@ -11,6 +11,7 @@ SENTENCE_END = re.compile(r"[.!?\n]")
 DAY_BEFORE = re.compile(r"\b\d\d?\.?[ -]\Z")
 YEAR_AFTER = re.compile(r"\.?[ -](?:19|20)\d\d\b")
 DAY_AND_YEAR_AFTER = re.compile(r"\.? \d\d?(?:st|nd|rd|th|,? (?:19|20)\d\d)\b")
+CONJUNCTIONS = ("and", "und", "et", "en", "i", "e", "y", "и", "і", "та", "και")  # listed as titles, for "Mr and Mrs"
 COMMON = 4.9  # "young", "page" and "power", but not "baker"
 MODAL_FREQUENCY = 5.9  # words as frequent as "will" and "may" are never taken for a name without a sign
 
@@ -25,7 +26,7 @@ def names_someone(scene: Scene, start: int, end: int, marked_as: Collection[str]
     gap_after, following = scene.after(end)
     if gap_before.endswith(("<", "</")) and not shown.istitle():  # a tag
         return False
-    if _is_cued(scene, start, language, ("male", "female", "titles")) and previous not in ("and", "i", "e", "y"):
+    if _is_cued(scene, start, language, ("male", "female", "titles")) and previous not in CONJUNCTIONS:
         return shown[0].isupper() or previous in listed(language, "male", "female")
     led = gap_before == " " and previous in listed(language, "leaders")
     followed = gap_after == " " and following in listed(language, "followers")
@@ -60,6 +61,14 @@ def names_someone(scene: Scene, start: int, end: int, marked_as: Collection[str]
         # A bare surname seldom opens a sentence, and then a verb follows: "Young is out", but "Young people".
         return following in listed(language, "predicates") or following.endswith(("ed", "ly"))
     return not followed and (zipf < VERY_FREQUENT or shown in marked_as)
+
+
+def is_addressed(scene: Scene, start: int, end: int) -> bool:
+    """Whether a word follows a title, a greeting or another cue after which only a name is likely."""
+    language = language_for(scene.text[start:end], scene.language)
+    if scene.before(start)[0] in (*CONJUNCTIONS, *listed(language, "weak_cues")):
+        return False
+    return _is_cued(scene, start, language, ("male", "female", "titles", "cues"))
 
 
 def is_in_date(scene: Scene, start: int, end: int) -> bool:

@@ -35,6 +35,7 @@ OPENINGS = {
     "other_pii": "#@*",
 }
 CLOSINGS = {"private_url": "/=:", "account_number": "=*", "other_pii": "="}
+DOTTED_INITIALS = regex.compile(r"\b\p{L}\.\s?\p{L}$")  # "A.B." keeps its last dot
 LONGEST_NAME = 4
 
 
@@ -89,9 +90,8 @@ def _one_name(first: Span, second: Span, text: str, language: str) -> bool:
     halves = [text[span.start : span.end] for span in (first, second)]
     if script_of(halves[0]) != script_of(halves[1]) or any(map(is_handle, halves)):
         return False
-    if any(
-        word.kind == "title" and word.start for word in words_of(halves[0], language)[-1:]
-    ):  # "Jr" and "様" end a name
+    words = words_of(halves[0], language)
+    if words and words[-1].kind == "title" and words[-1].start:  # "Jr" and "様" end a name
         return False
     before, after = ([keys_of(word, language) for word in name_words(half, language)] for half in halves)
     short = min(len(before), len(after)) <= 1 and len(before) + len(after) <= LONGEST_NAME
@@ -116,12 +116,7 @@ def _trimmed(text: str, start: int, end: int, label: Label) -> tuple[int, int]:
             first -= 1
         if last < end and text[last] == closing and inside.count(opening) > inside.count(closing):
             last += 1
-    if (
-        label == "private_person"
-        and last < end
-        and text[last] == "."
-        and regex.search(r"\b\p{L}\.\s?\p{L}$", inside[-5:])
-    ):
+    if label == "private_person" and last < end and text[last] == "." and DOTTED_INITIALS.search(inside[-5:]):
         last += 1
     return first, last
 

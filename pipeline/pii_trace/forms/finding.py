@@ -7,16 +7,18 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-import ahocorasick
-
 from pii_trace.forms.escapes import plain
 from pii_trace.forms.folding import fold, fold_word
+from pii_trace.forms.han import HAN, simplified
 from pii_trace.forms.lexicon import is_ordinary, listed
-from pii_trace.forms.names import is_handle, name_inside, words_of
+from pii_trace.forms.names import is_handle, name_inside, name_words, words_of
+from pii_trace.forms.near_misses import SHORTEST_EMAIL, NearNames, Slips
+from pii_trace.forms.needles import Needles
 from pii_trace.forms.online import (
     ATS,
     EMAIL,
     email_around,
+    emails_in,
     handle_around,
     online_key,
     parse_url,
@@ -24,6 +26,7 @@ from pii_trace.forms.online import (
     spelled_out,
     url_around,
     url_end,
+    values_in_url,
 )
 from pii_trace.forms.parts import Part, parts_of
 from pii_trace.forms.people import find_people
@@ -33,7 +36,6 @@ from pii_trace.forms.scripts import UNSPACED, has_case, letter_script, splits_wo
 from pii_trace.records import Label, Span, Turn, Value
 
 TURN_BREAK = "\n\0\n"  # no form reaches across it
-LONGEST_KEY = 500  # the automaton is freed recursively, and a deeper one could overflow the stack
 PATH_LIKE = re.compile(r"\\[nrt]")
 URL_OPENING = re.compile(r"(?:[a-z]{2,8}://)?(?:www\.)?\Z")
 # A short number is part of an amount, a decimal, a date or a time when it has such neighbours.
@@ -44,10 +46,11 @@ Found = tuple[int, int, Label]
 
 
 class Index(NamedTuple):
-    automaton: ahocorasick.Automaton
-    long_keys: set[str]
+    keys: Needles[str]
     exact: dict[str, Value]
     parts: dict[str, Part]
+    near_names: NearNames
+    near_emails: Slips
     others: tuple[Value, ...]  # numbers, dates and addresses, unescaped
 
 
@@ -57,11 +60,7 @@ def find_forms(values: Iterable[Value], turns: Sequence[Turn], language: str) ->
     if not distinct:
         return []
     text = TURN_BREAK.join(turn.text for turn in turns)
-    found = _find_in_source(distinct, Scene.of(text, language))
-    if PATH_LIKE.search(text):  # in "C:\Users\nina" the backslash escapes nothing, but in "hi\nann@post.test" it does
-        escaped = {(start - 1, end) for start, end, _ in found if PATH_LIKE.match(text, max(0, start - 2), start)}
-        literal = _find_in_source(distinct, Scene.of(text, language, escapes=False))
-        found += [form for form in literal if form[:2] not in escaped]
+    found = _find_in_every_reading(distinct, text, language)
     starts = [0, *accumulate(len(turn.text) + len(TURN_BREAK) for turn in turns)]
     spans, reach = [], 0
     for start, end, label in sorted(found, key=lambda form: (form[0], -form[1])):
@@ -82,6 +81,21 @@ def person_around(scene: Scene, start: int, end: int) -> Found:
     return *handle_around(scene, start, end), "private_person"
 
 
+def _find_in_every_reading(values: tuple[Value, ...], text: str, language: str) -> list[Found]:
+    found = _find_in_source(values, Scene.of(text, language))
+    if PATH_LIKE.search(text):  # in "C:\Users\nina" the backslash escapes nothing, but in "hi\nann@post.test" it does
+        escaped = {(start - 1, end) for start, end, _ in found if PATH_LIKE.match(text, max(0, start - 2), start)}
+        literal = _find_in_source(values, Scene.of(text, language, escapes=False))
+        found += [form for form in literal if form[:2] not in escaped]
+    in_han = tuple(value for value in values if not value.text.isascii() and HAN.search(value.text))
+    if in_han:  # 張國華 is 张国华
+        modern_values = tuple(Value(simplified(value.text, language), value.label) for value in in_han)
+        modern_text = simplified(text, language)
+        if (modern_values, modern_text) != (in_han, text):
+            found += _find_in_source(modern_values, Scene.of(modern_text, language))
+    return found
+
+
 def _find_in_source(values: tuple[Value, ...], scene: Scene) -> list[Found]:
     return [(*scene.folded.source(start, end), label) for start, end, label in _find(values, scene)]
 
@@ -90,33 +104,25 @@ def _find(values: tuple[Value, ...], scene: Scene) -> Iterator[Found]:
     has_email = any(value.label == "private_email" for value in values)
     index = _index(values, scene.language, tuple(at for at in ATS if has_email and at in scene.text))
     names = []
-    for start, key in _occurrences(index, scene.text):
-        end = start + len(key)
+    for start, end, key in index.keys.find(scene.text):
         if key in index.exact and _is_repeat(scene, start, end, index.exact[key]):
             yield _widened(scene, start, end, index.exact[key])
         if key in index.parts:
             names.append((start, end, index.parts[key]))
-    if index.others:
-        yield from (
-            (start, end, value.label) for start, end, value in find_respelled(index.others, scene.text, scene.language)
-        )
-    yield from (person_around(scene, start, end) for start, end in find_people(scene, names))
-
-
-def _occurrences(index: Index, text: str) -> Iterator[tuple[int, str]]:
-    if len(index.automaton):
-        yield from ((last + 1 - len(key), key) for last, key in index.automaton.iter(text))
-    for key in index.long_keys:
-        start = text.find(key)
-        while start >= 0:
-            yield start, key
-            start = text.find(key, start + len(key))
+    for start, end, value in find_respelled(index.others, scene.text, scene.language):
+        yield start, end, value.label
+    for start, end in find_people(scene, names, index.parts, index.near_names):
+        yield person_around(scene, start, end)
+    for start, end in emails_in(scene) if has_email else ():
+        if (address := scene.text[start:end]) not in index.exact and index.near_emails.meant_by(address):
+            yield start, end, "private_email"
 
 
 @lru_cache(maxsize=16)
 def _index(values: tuple[Value, ...], language: str, ats: tuple[str, ...]) -> Index:
     exact: dict[str, Value] = {}
     people: dict[str, bool] = {}
+    values += tuple(inner for value in values if _may_be_url(value) for inner in values_in_url(plain(value.text)))
     for value in values:
         text = plain(value.text).strip()
         for key, label in _exact_keys(value, language, ats):
@@ -127,14 +133,16 @@ def _index(values: tuple[Value, ...], language: str, ats: tuple[str, ...]) -> In
             people.setdefault(" ".join(words), False)
     exact.pop("", None)
     parts = parts_of(people.items(), language)
-    automaton = ahocorasick.Automaton()
-    keys = exact.keys() | parts.keys()
-    long_keys = {key for key in keys if len(key) > LONGEST_KEY}
-    for key in keys - long_keys:
-        automaton.add_word(key, key)
-    automaton.make_automaton()
-    others = (value for value in values if value.label not in ("private_person", "private_email"))
-    return Index(automaton, long_keys, exact, parts, tuple(Value(plain(text), label) for text, label in others))
+    keys = Needles({key: key for key in (*exact, *parts)})
+    written = (fold_word(word) for name in people for word in name_words(name, language))
+    near_names = NearNames(word for word in written if word in parts)
+    emails = (online_key(plain(text)) for text, label in values if label == "private_email")
+    others = (Value(plain(text), label) for text, label in values if label not in ("private_person", "private_email"))
+    return Index(keys, exact, parts, near_names, Slips(emails, SHORTEST_EMAIL), tuple(others))
+
+
+def _may_be_url(value: Value) -> bool:
+    return value.label == "private_url" or "://" in value.text
 
 
 def _exact_keys(value: Value, language: str, ats: tuple[str, ...]) -> Iterator[tuple[str, Label]]:

@@ -15,6 +15,9 @@ Role = Literal["given", "middle", "surname"]
 GENDERS: tuple[Gender, ...] = ("m", "f")
 DECLINED_ROLES: tuple[Role, ...] = ("given", "surname")  # a patronymic declines like a given name
 KNOWN = 4  # the weight of a reading that the lexicon or a patronymic ending vouches for
+AGREEMENT = 3  # for each word of a name that allows a gender and case
+KNOWN_GENDER = 6
+GOVERNED = 2.2  # for the case that the word before asks for
 PRIORS = {"nom": 0.6, "loc": -1.0}  # a locative is rare without its preposition
 CASES: dict[str, tuple[str, ...]] = {code: tuple(rules["cases"]) for code, rules in table("declensions").items()}
 
@@ -61,11 +64,8 @@ def readings(word: str, language: str) -> tuple[Reading, ...]:
             forms = _forms(lemma, gender, role, case, language)
             if len(lemma) > 1 and not lemma.endswith(impossible) and folded in map(fold_word, forms):
                 weight = _weight(lemma, gender, role, language) + (word in forms) * 2
-                found.append(
-                    Reading(
-                        lemma, gender, "middle" if _patronymic(lemma, gender, role, language) else role, case, weight
-                    )
-                )
+                read_as = "middle" if _patronymic(lemma, gender, role, language) else role
+                found.append(Reading(lemma, gender, read_as, case, weight))
     return tuple(dict.fromkeys(found))
 
 
@@ -82,23 +82,25 @@ def read_name(
     """
     if not any(readings(word, language) for word in words):
         return [None] * len(words)
-    options: list[dict[tuple[Gender, str], tuple[float, Reading]]] = []
+    options: list[dict[tuple[Gender, str], Reading]] = []
+    likelihood = dict.fromkeys(product(GENDERS, CASES["uk"]), 0.0)  # Ukrainian has every case
     for position, word in enumerate(words):
         usual = "surname" if position == len(words) - 1 else "given"
         scored = [
             (reading.weight + (reading.role == usual) * 0.4 + (fold_word(reading.lemma) in lemmas) * 1.5, reading)
             for reading in readings(word, language)
         ]
-        options.append({(reading.gender, reading.case): (score, reading) for score, reading in sorted(scored)})
-    governed = _governed(language_for(words[0], language)).get(before) if words else None
-
-    def likelihood(choice: tuple[Gender, str]) -> float:
-        agreement = sum(option[choice][0] + 3 for option in options if choice in option)
-        expected = 2.2 if choice[1] == governed else PRIORS.get(choice[1], 0)
-        return agreement + (choice[0] == gender) * 6 + expected
-
-    best = max(product(GENDERS, CASES["uk"]), key=likelihood)  # Ukrainian has every case
-    return [option[best][1] if best in option else None for option in options]
+        best = {(reading.gender, reading.case): (score, reading) for score, reading in sorted(scored)}
+        options.append({choice: reading for choice, (_, reading) in best.items()})
+        for choice, (score, _) in best.items():
+            likelihood[choice] += score + AGREEMENT
+    governed = _governed(language_for(words[0], language)).get(before)
+    for sex, case in likelihood:
+        likelihood[sex, case] += (sex == gender) * KNOWN_GENDER + (
+            GOVERNED if case == governed else PRIORS.get(case, 0)
+        )
+    likeliest = max(likelihood, key=likelihood.__getitem__)
+    return [option.get(likeliest) for option in options]
 
 
 @lru_cache(maxsize=50_000)
@@ -165,9 +167,8 @@ def _weight(lemma: str, gender: Gender, role: Role, language: str) -> float:
     if role == "surname" and other != lemma and (language, gender) != ("cs", "m"):  # any Czech name takes "ová"
         return 2 - lemma.endswith("ой") / 2  # it ends as surnames do, though seldom in "ой"
     if gender == "f":
-        unchanged = (
-            0.3 if role == "surname" and language in ("pl", "uk") else -1
-        )  # "Anna Kruk" is as usual as "Jan Kruk"
+        # "Anna Kruk" is as usual as "Jan Kruk".
+        unchanged = 0.3 if role == "surname" and language in ("pl", "uk") else -1
         return 0.6 if lemma.endswith(("a", "а", "я", "α", "η")) else unchanged
     if role == "given" and lemma.endswith("a"):
         return -1

@@ -5,7 +5,6 @@ import math
 import pkgutil
 import tomllib
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pii_trace.forms.folding import fold_word
+from pii_trace.forms.han import simplified
 from pii_trace.forms.scripts import language_for, script_of
 
 Gender = Literal["m", "f"]
@@ -55,7 +55,8 @@ def listed(language: str, *kinds: str) -> frozenset[str]:
 def frequency(word: str, language: str) -> float:
     """The Zipf frequency of a word as it is spelled, or 0 if it is rarer than 3. Latin words count as English too."""
     spelled = unicodedata.normalize("NFKC", word).casefold()
-    share = _frequencies(language_for(word, language)).get(spelled, 0.0)
+    home = language_for(word, language)
+    share = _frequencies(home).get(simplified(spelled) if home == "zh" else spelled, 0.0)
     if spelled.isascii():
         share = max(share, _frequencies("en").get(spelled, 0.0))
     return math.log10(share) + 9 if share else 0.0
@@ -79,13 +80,17 @@ def is_ordinary(word: str, language: str) -> bool:
 @lru_cache(maxsize=50_000)
 def is_given(word: str, language: str) -> bool:
     folded = fold_word(word)
-    return any(folded in known.given for known in _sources(word, language))
+    if folded in names(language_for(word, language)).given:
+        return True
+    return script_of(word) == "LATIN" and folded in _widespread_given()
 
 
 @lru_cache(maxsize=50_000)
 def is_surname(word: str, language: str) -> bool:
     folded = fold_word(word)
-    return any(folded in known.surnames for known in _sources(word, language))
+    if folded in names(language_for(word, language)).surnames:
+        return True
+    return script_of(word) == "LATIN" and folded in _widespread_surnames()
 
 
 def is_popular(word: str, language: str) -> bool:
@@ -95,45 +100,53 @@ def is_popular(word: str, language: str) -> bool:
 
 def gender_of(word: str, language: str) -> Gender | None:
     folded = fold_word(word)
-    genders = (known.given[folded] for known in _sources(word, language) if folded in known.given)
-    return next(genders, _romanised_genders().get(folded))
+    if folded in (own := names(language_for(word, language)).given):
+        return own[folded]
+    if script_of(word) == "LATIN" and folded in _widespread_given():
+        return _widespread_given()[folded]
+    return _romanised_genders().get(folded)
 
 
 @cache
 def names(language: str) -> Names:
     own = table("names").get(language, {})
-    men, women = (_folded(*faker_names(language, f"first_names_{sex}", everywhere=True)) for sex in ("male", "female"))
-    foreign = table("names").get(f"{language}-foreign", {})
-    male, female = (
-        _folded(*f"{own.get(drawn, '')} {own.get(known, '')} {foreign.get(drawn, '')}".split())
-        for drawn, known in (("male", "men"), ("female", "women"))
+    groups = [entry.lower().split("/") for entry in own.get("nicknames", "").split()]
+    given = _given_names(language)
+    for formal, *informal in (map(fold_word, group) for group in groups):
+        gender = given.get(formal)
+        given |= {name: gender if given.get(name, gender) == gender else None for name in informal}
+    popular = _folded(*faker_names(language, "first_names_male"), *faker_names(language, "first_names_female"))
+    drawn_surnames = _folded(*own.get("surnames", "").split())
+    other_surnames = _folded(*faker_names(language, "last_names", everywhere=True), *own.get("known", "").split())
+    spelled = [entry.split("=") for entries in own.values() for entry in entries.split() if "=" in entry]
+    return Names(
+        given=given,
+        popular=frozenset(popular | _own_given_names(language).keys()),
+        surnames=frozenset(drawn_surnames | other_surnames),
+        popular_surnames=frozenset(drawn_surnames | _folded(*faker_names(language, "last_names"))),
+        latin={fold_word(native): latin for native, latin, *_ in spelled},
+        kana={native: kana[0] for native, _, *kana in spelled if kana},
+        nicknames={name: [group for group in groups if name in group] for name in chain(*groups)},
     )
-    given: dict[str, Gender | None] = {
+
+
+def _given_names(language: str) -> dict[str, Gender | None]:
+    men, women = (_folded(*faker_names(language, f"first_names_{sex}", everywhere=True)) for sex in ("male", "female"))
+    return {
         **dict.fromkeys(men, "m"),
         **dict.fromkeys(women, "f"),
         **dict.fromkeys(men & women),
-        **dict.fromkeys(male, "m"),
-        **dict.fromkeys(female, "f"),
+        **_own_given_names(language),
     }
-    nicknames = [entry.lower().split("/") for entry in own.get("nicknames", "").split()]
-    for formal, *informal in (map(fold_word, group) for group in nicknames):
-        gender = given.get(formal)
-        given |= {name: gender if given.get(name, gender) == gender else None for name in informal}
-    surnames = [*faker_names(language, "last_names", everywhere=True), *own.get("surnames", "").split()]
-    spelled = [entry.split("=") for entries in own.values() for entry in entries.split() if "=" in entry]
-    return Names(
-        given,
-        frozenset(
-            male
-            | female
-            | _folded(*faker_names(language, "first_names_male"), *faker_names(language, "first_names_female"))
-        ),
-        frozenset(_folded(*surnames, *own.get("known", "").split())),
-        frozenset(_folded(*faker_names(language, "last_names"), *own.get("surnames", "").split())),
-        {fold_word(native): latin for native, latin, *_ in spelled},
-        {native: kana[0] for native, _, *kana in spelled if kana},
-        {name: [group for group in nicknames if name in group] for name in chain(*nicknames)},
+
+
+def _own_given_names(language: str) -> dict[str, Gender]:
+    own, foreign = (table("names").get(locale, {}) for locale in (language, f"{language}-foreign"))
+    men, women = (
+        _folded(*f"{own.get(drawn, '')} {own.get(known, '')} {foreign.get(drawn, '')}".split())
+        for drawn, known in (("male", "men"), ("female", "women"))
     )
+    return {**dict.fromkeys(men, "m"), **dict.fromkeys(women, "f")}
 
 
 def faker_names(language: str, attribute: str, everywhere: bool = False) -> list[str]:
@@ -154,10 +167,15 @@ def _romanised_genders() -> dict[str, Gender]:
     return {entry.split("=")[1]: gender for entries, gender in lists for entry in entries.split() if "=" in entry}
 
 
-def _sources(word: str, language: str) -> Iterator[Names]:
-    yield names(language_for(word, language))
-    if script_of(word) == "LATIN":
-        yield from map(names, WIDESPREAD)
+@cache
+def _widespread_given() -> dict[str, Gender | None]:
+    """The first language to list a name gives its gender."""
+    return {name: gender for code in reversed(WIDESPREAD) for name, gender in names(code).given.items()}
+
+
+@cache
+def _widespread_surnames() -> frozenset[str]:
+    return frozenset(name for code in WIDESPREAD for name in names(code).surnames)
 
 
 def _folded(*entries: str) -> set[str]:

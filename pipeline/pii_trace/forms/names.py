@@ -20,6 +20,7 @@ CLITIC = regex.compile(r"(?<=\p{Latin}{3})['’](?:\p{Ll}{1,4}|S)$|['’]s$")
 LETTER_RUN = regex.compile(
     r"(?:(?:Ma?c|D[ei]|L[ae])(?=\p{Lu}\p{Ll}))?\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}]+"
 )
+BENGALI_CASE_ENDINGS = ("ের", "কে")
 HANDLE = regex.compile(r"[\d_@]")
 
 
@@ -140,9 +141,7 @@ def _split_run(start: int, run: str, language: str, alone: bool) -> Iterator[Wor
         if title and len(run) > len(title) + 1:
             yield from (Word(start, title, "title"), Word(start + len(title), run[len(title) :], "name"))
             return
-    if (
-        language == "bn" and run.endswith(("ের", "কে")) and len(run) > 4 and not is_given(run, language)
-    ):  # a case ending
+    if language == "bn" and run.endswith(BENGALI_CASE_ENDINGS) and len(run) > 4 and not is_given(run, language):
         yield from (Word(start, run[:-2], "name"), Word(start + len(run) - 2, run[-2:], "title"))
         return
     if language not in ("zh", "ja", "ko"):

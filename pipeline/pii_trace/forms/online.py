@@ -1,5 +1,6 @@
 """The parts and spellings of email addresses and URLs."""
 
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -8,7 +9,9 @@ import regex
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import listed, table
+from pii_trace.forms.respelled.networks import only_address
 from pii_trace.forms.scene import REACH, Scene
+from pii_trace.records import Value
 
 ATS = (" at ", " @ ", "[at]", " [at] ", "(at)", " (at) ")
 DOTS = (".", " dot ", " . ", "[dot]", " [dot] ", "(dot)", " (dot) ", "[.]")
@@ -28,6 +31,14 @@ URL_BEFORE = regex.compile(
 )
 URL_AFTER = regex.compile(r"(?:[.,;:!?]*+[a-z0-9/_~%&=+#@-])*+")
 HANDLE_AFTER = regex.compile(r"(?:[._][a-z]{1,2}|[_-])?\d++(?![a-z]|[.:/-]\d)")
+FILE_NAME = regex.compile(r".*\.(?:php|html?|aspx?|jsp)")
+PASSWORD = regex.compile(r"[^:]*+:((?=.*\d).{6,})@")  # without a digit, it is likelier "postgres" or a placeholder
+# A piece of a path or a query that is too long and too random to be anything but one thing's own.
+URL_ID = regex.compile(
+    r"(?<=(?P<secret>(?:token|key|pwd|password|secret|sig)=)|[/=])"
+    r"(?:\d{9,}+|(?=[\w-]*?(?:[a-z]\d++[a-z]|\d[a-z]++\d|[a-z]{3}\d{6}))[\w-]{12,200}+)(?=[/?&#]|\Z)",
+    regex.IGNORECASE,
+)
 
 
 class Email(NamedTuple):
@@ -69,14 +80,26 @@ def online_key(text: str) -> str:
 
 
 def domain_of(address: str) -> str:
-    return str(regex.split("[/?#:]", online_key(address))[0].rpartition("@")[2])
+    return re.split("[/?#:]", online_key(address))[0].rpartition("@")[2]
 
 
 def profile_handle(url: str) -> str:
     """The user name in the address of a profile on a public site, or ""."""
-    host, *segments = regex.split("[/?#]", online_key(url))
+    host, *segments = re.split("[/?#]", online_key(url))
     handle = next((segment for segment in segments[:2] if segment not in listed("en", "generic")), "").lstrip("@")
-    return handle if host in online("platforms") and len(handle) > 4 else ""
+    return handle if host in online("platforms") and len(handle) > 4 and not FILE_NAME.fullmatch(handle) else ""
+
+
+def values_in_url(text: str) -> Iterator[Value]:
+    """What a URL holds that is as private outside it: a password, a public IP address, tokens and long ids."""
+    if not (url := parse_url(text)):
+        return
+    if password := PASSWORD.fullmatch(url["user"] or ""):
+        yield Value(password[1], "secret")
+    if (address := only_address(fold_word(url["host"]), "private_url")) and address.is_global:
+        yield Value(url["host"].strip("[]"), "private_url")
+    for piece in URL_ID.finditer(url["rest"] or ""):
+        yield Value(piece[0], "secret" if piece["secret"] else "account_number")
 
 
 def spelled_out(address: str, ats: list[str]) -> Iterator[str]:
@@ -97,11 +120,13 @@ def email_around(scene: Scene, start: int, end: int) -> tuple[int, int] | None:
         first = head.start()
     tail = EMAIL_AFTER.match(scene.text, first, end + REACH)
     last = first + len(tail[0].rstrip(".-")) if tail else end
-    return (
-        (first, last)
-        if last >= end and EMAIL.fullmatch(scene.text, first, last) and scene.text[last - 1].isalpha()
-        else None
-    )
+    is_email = last >= end and EMAIL.fullmatch(scene.text, first, last) and scene.text[last - 1].isalpha()
+    return (first, last) if is_email else None
+
+
+def emails_in(scene: Scene) -> Iterator[tuple[int, int]]:
+    ats = (at.span() for at in re.finditer("@", scene.text))
+    return filter(None, (email_around(scene, *at) for at in ats))
 
 
 def url_around(scene: Scene, start: int, end: int) -> tuple[int, int] | None:
@@ -121,8 +146,5 @@ def url_end(scene: Scene, end: int) -> int:
 def handle_around(scene: Scene, start: int, end: int) -> tuple[int, int]:
     """A name widened over the number that makes it a user name, as in "anna_berg_1234"."""
     tail = HANDLE_AFTER.match(scene.text, end, end + 20)
-    return (
-        (start, tail.end())
-        if tail and " " not in scene.text[start:end] and scene.text[start:end].isascii()
-        else (start, end)
-    )
+    name = scene.text[start:end]
+    return (start, tail.end()) if tail and " " not in name and name.isascii() else (start, end)

@@ -31,13 +31,14 @@ class Part:
 def parts_of(people: Iterable[tuple[str, bool]], language: str) -> dict[str, Part]:
     """The parts of these names. Each name comes with whether it was marked, or only inferred from an address or id."""
     parts: dict[str, Part] = defaultdict(Part)
+    joined: set[str] = set()
     for person, (text, marked) in enumerate(people):
         words = [word for word in words_of(text, language) if word.kind in ("name", "initial")]
         if len(words) > MOST_WORDS:  # a list, or a whole passage marked by mistake
             words = [word for word in words if not word.text.islower() and not is_ordinary(word.text, language)]
         for word in (word for word in words if word.kind == "name"):
-            others = (_initials(other.text, language) for other in words[:MOST_WORDS] if other is not word)
-            initials = {letter for letters in others for letter in letters}
+            others = [other.text for other in words[:MOST_WORDS] if other is not word]
+            initials = {letter for other in others for letter in _initials(other, language)}
             for key, form, ambiguous in _forms(word.text, marked, language):
                 part = parts[key]
                 part.ambiguous &= ambiguous
@@ -51,10 +52,14 @@ def parts_of(people: Iterable[tuple[str, bool]], language: str) -> dict[str, Par
             part.ambiguous = False
             part.people.add(person)
             part.initials.add(fold_word(text)[:1])
-        for form in _joined(tuple(word.text for word in words), language) if 1 < len(words) <= MOST_WORDS else ():
-            parts[form].ambiguous = False
-    parts.pop("", None)
-    return dict(parts)
+        if 1 < len(words) <= MOST_WORDS:
+            joined.update(_joined(tuple(word.text for word in words), language))
+    for form in joined & parts.keys():
+        parts[form].ambiguous = False
+    # Joined forms are many and all alike, so they share one part.
+    every = dict.fromkeys(joined, Part(ambiguous=False)) | parts
+    every.pop("", None)
+    return every
 
 
 @lru_cache(maxsize=20_000)
@@ -126,11 +131,11 @@ def _joined(words: tuple[str, ...], language: str) -> list[str]:
     pairs = [pair for firsts, seconds in permutations(ends) for pair in product(firsts, seconds)]
     shortened = {form for first, second in pairs for form in (first[:1] + second, first + second[:1])}
     shortened |= {"".join(letters[:-1]) + last for last in ends[1]}
-    glued = [
+    glued = {
         *map("".join, pairs),
-        fold_word(words[0] + words[1]),
         *(form for form in shortened if not is_given(form, language)),
-    ]
+        fold_word(words[0] + words[1]),
+    }
     return forms + [form for form in glued if len(form) > 4 and not frequency(form, language)]
 
 

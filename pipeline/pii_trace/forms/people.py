@@ -1,24 +1,31 @@
 """Judge each place where part of a name occurs, and join neighbouring parts and initials into whole names."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-from pii_trace.forms.context import is_in_date, names_someone
+from pii_trace.forms.context import is_addressed, is_in_date, names_someone
 from pii_trace.forms.inflection import CASES
-from pii_trace.forms.lexicon import frequency
+from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname
+from pii_trace.forms.near_misses import NearNames
+from pii_trace.forms.needles import Needles
 from pii_trace.forms.online import email_around
 from pii_trace.forms.parts import Part
 from pii_trace.forms.scene import Scene
-from pii_trace.forms.scripts import has_case
+from pii_trace.forms.scripts import has_case, splits_word
 
 JOINT = regex.compile(r"[ ._+·・=-]?| \p{Lu}\.? ")
 INITIALS_BEFORE = regex.compile(r"(?r)(?<![\p{L}\p{N}.'])(?:\p{L}\.[ -]?){0,2}\p{L}(?:\. ?|[ _])\Z")
 INITIALS_AFTER = regex.compile(
     r"(?:, (?!\p{L}\.? \p{L}{2})|[ ._])\p{L}(?:\. ?\p{L}(?=\.))?(?![\p{L}\p{N}']|[ -]\p{L}[ -]\p{L}\b)"
 )
+INTO_HANDLE, OUT_OF_HANDLE = re.compile("[._@][a-z]"), re.compile("[a-z][_@]")
 LONG_RUN = regex.compile(r"\p{L}{40}")
+WORD = re.compile(r"[^\W\d_]{3,}")
+RARE_WORD = 4.0  # "Kat" and "Micheal" are frequent enough to be listed, but rarer than this
 ONE_LETTER_WORD = 6.3  # the frequency of "a", "I" and "в"
 
 
@@ -29,8 +36,12 @@ class Hit(NamedTuple):
     sure: bool
 
 
-def find_people(scene: Scene, matches: Iterable[tuple[int, int, Part]]) -> Iterator[tuple[int, int]]:
-    hits = sorted(filter(None, (_judge(scene, *match) for match in matches)), key=lambda hit: (hit.start, -hit.end))
+def find_people(
+    scene: Scene, matches: Iterable[tuple[int, int, Part]], parts: Mapping[str, Part], near: NearNames
+) -> Iterator[tuple[int, int]]:
+    """The names among the `matches` of some of `parts`, and among the words that come near one."""
+    judged = [*(_judge(scene, *match) for match in matches), *_near_misses(scene, parts, near)]
+    hits = sorted(filter(None, judged), key=lambda hit: (hit.start, -hit.end))
     chain: list[Hit] = []
     for hit in hits:
         if chain and hit.end <= chain[-1].end and (chain[-1].sure or not hit.sure):
@@ -57,6 +68,33 @@ def _judge(scene: Scene, start: int, end: int, part: Part) -> Hit | None:
     if scene.language == "vi" and not shown.isascii() and shown.lower() not in part.spelled:
         return None  # its tone marks make it another word
     return Hit(start, end, part, _opens_email(scene, start, end) or names_someone(scene, start, end, part.alone))
+
+
+def _near_misses(scene: Scene, parts: Mapping[str, Part], near: NearNames) -> Iterator[Hit]:
+    """Misspelled and shortened names. What may be another name or a word needs a greeting, or the rest of the name."""
+    if not parts:
+        return
+    words = [word for word in near.may_be_near(_distinct_words(scene.text)) if word not in parts]
+    meant = {word: name for word in words if (name := near.misspelled_as(word) or near.clipped_to(word))}
+    language = scene.language
+    for start, end, name in Needles(meant).find(scene.text):
+        if splits_word(scene.text, start) or splits_word(scene.text, end):
+            continue
+        shown = scene.shown(start, end)
+        zipf, is_name = frequency(shown, language), is_given(shown, language) or is_surname(shown, language)
+        is_word = is_ordinary(shown, language) if is_name else zipf >= (RARE_WORD if shown.istitle() else 1)
+        if is_word or scene.in_blob(start, end) or is_in_date(scene, start, end):
+            continue
+        # Rare words lie around a common name: "Carted" is no slip for "Carter". In German they have capitals, too.
+        is_rare_name = language != "de" and not parts[name].ambiguous and frequency(name, language) < RARE_WORD
+        is_slip = is_rare_name and not (is_name or zipf) and near.misspelled_as(scene.text[start:end]) is not None
+        sure = is_slip and (_opens_email(scene, start, end) or names_someone(scene, start, end, ()))
+        yield Hit(start, end, parts[name], sure or is_addressed(scene, start, end))
+
+
+@lru_cache(maxsize=4)  # each round of spreading reads the same text
+def _distinct_words(text: str) -> set[str]:
+    return set(WORD.findall(text))
 
 
 def _glued(scene: Scene, start: int, end: int, part: Part) -> Hit | None:
@@ -96,7 +134,7 @@ def _continues(scene: Scene, chain: list[Hit], hit: Hit) -> bool:
         return False
     # A name in running text does not run on into an address or a handle.
     tail, head = scene.text[hit.end : hit.end + 2], scene.text[max(0, last.start - 2) : last.start]
-    return not regex.match(r"[._@][a-z]", tail) and not regex.match(r"[a-z][_@]", head)
+    return not INTO_HANDLE.match(tail) and not OUT_OF_HANDLE.match(head)
 
 
 def _close(scene: Scene, chain: list[Hit]) -> Iterator[tuple[int, int]]:
@@ -116,7 +154,7 @@ def _close(scene: Scene, chain: list[Hit]) -> Iterator[tuple[int, int]]:
 
 
 def _are_initials(scene: Scene, match: regex.Match[str], initials: set[str], capital: bool) -> bool:
-    letters = regex.findall(r"\p{L}", match[0])
+    letters = list(filter(str.isalpha, match[0]))
     if not capital:  # as in "a.berg"
         return " " not in match[0] and letters[0] in initials
     if not scene.shown(*match.span()).isupper():

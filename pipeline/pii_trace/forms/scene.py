@@ -29,7 +29,7 @@ class Scene:
 
     @classmethod
     def of(cls, original: str, language: str, escapes: bool = True) -> "Scene":
-        folded = fold(original) if escapes else fold(original, escapes=False)
+        folded = fold(original) if escapes else fold(original, escapes=False)  # the cache tells the two calls apart
         return cls(original, folded, folded.text, language)
 
     def shown(self, start: int, end: int) -> str:

@@ -46,7 +46,10 @@ def letter_script(character: str) -> str:
 @lru_cache(maxsize=50_000)
 def script_of(text: str) -> str:
     """The script of the first letter, or ""."""
-    return next((script for script in map(letter_script, text) if script not in ("", "DIGIT")), "")
+    for character in text:
+        if (script := letter_script(character)) not in ("", "DIGIT"):
+            return script
+    return ""
 
 
 @lru_cache(maxsize=50_000)

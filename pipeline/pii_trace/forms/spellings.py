@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from anyascii import anyascii
 
 from pii_trace.forms.folding import fold_word
+from pii_trace.forms.han import simplified
 from pii_trace.forms.inflection import CASES, decline, inflected_forms, lemmas_of, masculines
 from pii_trace.forms.lexicon import frequency, is_given, is_popular, names, table
 from pii_trace.forms.names import with_particles
@@ -135,7 +136,7 @@ def _variants(word: str, language: str) -> list[str]:
     if lower.isascii() and lower.isalpha():
         return []
     home = language_for(word, language)
-    variants = [lower.translate(DIGRAPHS)]
+    variants = [lower.translate(DIGRAPHS), simplified(lower, home)]
     if not lower.isalpha():  # SQL doubles an apostrophe
         variants += [lower.replace("-", ""), *(re.sub("['’]+", mark, lower) for mark in ("", "'", "''"))]
     if bare := BARE_SURNAME.fullmatch(lower):

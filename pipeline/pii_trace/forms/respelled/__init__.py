@@ -42,14 +42,25 @@ def group_respelled(label: Label, texts: Sequence[str], language: str) -> list[l
 
 @lru_cache(maxsize=8)  # the same values are looked for in every turn
 def _searches(values: tuple[Value, ...], language: str) -> list[Search]:
-    kinds: dict[Callable[[list[Value], str], AddressIndex | CodeIndex | DateIndex | NetworkIndex], list[Value]] = {}
+    dates, addresses, networks, codes = [], [], [], []
     for value in values:
-        if value.label in ("private_date", "private_address"):
-            kinds.setdefault(DateIndex if value.label == "private_date" else AddressIndex, []).append(value)
+        if value.label == "private_date":
+            dates.append(value)
+        elif value.label == "private_address":
+            addresses.append(value)
         elif only_address(fold_word(value.text), value.label):
-            kinds.setdefault(NetworkIndex, []).append(value)
+            networks.append(value)
             if sum(map(str.isdecimal, value.text)) >= SHORTEST_IN_A_ROW:  # long enough to be known without its dots
-                kinds.setdefault(CodeIndex, []).append(value)
+                codes.append(value)
         elif value.label in ("private_phone", "account_number", "secret", "other_pii"):
-            kinds.setdefault(CodeIndex, []).append(value)
-    return [index(chosen, language).find for index, chosen in kinds.items()]
+            codes.append(value)
+    searches: list[Search] = []
+    if codes:
+        searches.append(CodeIndex(codes, language).find)
+    if dates:
+        searches.append(DateIndex(dates, language).find)
+    if addresses:
+        searches.append(AddressIndex(addresses, language).find)
+    if networks:
+        searches.append(NetworkIndex(networks).find)
+    return searches

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-import ahocorasick
 import regex
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import frequency
+from pii_trace.forms.needles import Needles
 from pii_trace.forms.respelled.address_words import generic_words, regions
 from pii_trace.forms.respelled.addresses import INFLECTED, NAMES, POSTCODE_DIGITS, Kind, Token, read_address, stem
-from pii_trace.forms.respelled.words import LONGEST_NEEDLE, splits_run, splits_token, stretches
+from pii_trace.forms.respelled.words import splits_run, splits_token, stretches
 from pii_trace.forms.scripts import has_case
 from pii_trace.records import Value
 
@@ -19,6 +19,7 @@ BETWEEN = regex.compile(r"[\s,.#'/-]{0,3}")
 REST_OF_WORD = regex.compile(r"\p{L}{0,3}")
 AMOUNT = regex.compile(r"(?<=[$€£¥]|\d[.,])|\d+[.,]\d")
 DUTCH_POSTCODE = regex.compile(r"\b\d{4} [a-z]{2}\b")
+LONGEST_WORD = 500  # a longer run of letters is no word of an address
 MARGIN = 40  # characters
 COMMON = 4.0  # on the Zipf scale; words this frequent, large cities among them, are never marked on their own
 
@@ -54,19 +55,13 @@ class AddressIndex:
         synonyms = {
             word: each.key for word, each in generic_words(language).items() if self.kinds.get(each.key) == each.kind
         }
-        self.words = ahocorasick.Automaton()
+        spellings = {spelling: key for spelling, key in (synonyms | keys).items() if len(spelling) <= LONGEST_WORD}
+        self.words = Needles(spellings)
         # Small numbers and generic words are everywhere, so only the text around the rarer words is read.
-        self.anchors = ahocorasick.Automaton()
-        for spelling, key in (synonyms | keys).items():
-            if len(spelling) <= LONGEST_NEEDLE:
-                self.words.add_word(spelling, (len(spelling), key))
-                if key in telling:
-                    self.anchors.add_word(spelling, len(spelling))
-        self.words.make_automaton()
-        self.anchors.make_automaton()
+        self.anchors = Needles({spelling: key for spelling, key in spellings.items() if key in telling})
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:
-        for chain in self._chains(text) if len(self.anchors) else ():
+        for chain in self._chains(text):
             # A part starts and ends with a whole word that is more than "of" or "the".
             words = [(index, word) for index, word in enumerate(chain) if self.kinds[word.key] != "filler"]
             first = next((index for index, word in words if not splits_token(text, word.start)), len(chain))
@@ -77,12 +72,11 @@ class AddressIndex:
     def _chains(self, text: str) -> Iterator[list[Word]]:
         """Runs of words that follow one another as they do in an address."""
         longest: dict[int, Word] = {}
-        found = ((last + 1 - length, last + 1) for last, length in self.anchors.iter(text))
-        for left, right in stretches((span for span in found if not splits_run(text, span[0])), 2 * MARGIN):
+        anchors = ((start, end) for start, end, _ in self.anchors.find(text) if not splits_run(text, start))
+        for left, right in stretches(anchors, 2 * MARGIN):
             offset = max(0, left - MARGIN)
-            for last, (length, key) in self.words.iter(text[offset : right + MARGIN]):
-                end = offset + last + 1
-                longest[end - length] = Word(end - length, end, key)
+            for start, end, key in self.words.find(text[offset : right + MARGIN]):
+                longest[offset + start] = Word(offset + start, offset + end, key)
         chain: list[Word] = []
         for start in sorted(longest):
             reach = chain[-1].end if chain else -1

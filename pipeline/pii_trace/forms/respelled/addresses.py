@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from pii_trace.forms.folding import fold
+from pii_trace.forms.han import simplified
 from pii_trace.forms.respelled.address_words import countries, generic_words, regions, split_address
 from pii_trace.forms.scripts import has_case
 
@@ -141,4 +142,6 @@ def _key(token: Token, language: str) -> str:
         return "@" + regions()[token.word].spellings[0]
     if token.kind in ("street", "unit"):
         return generic_words(language)[token.word].key
-    return stem(token.word, language) if token.kind in NAMES else regex.sub("[ -]", "", token.word)
+    if token.kind in NAMES:
+        return stem(simplified(token.word, language), language)
+    return token.word.replace(" ", "").replace("-", "")

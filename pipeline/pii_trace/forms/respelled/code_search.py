@@ -3,28 +3,19 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import accumulate
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
-import ahocorasick
 import phonenumbers
 import regex
 
 from pii_trace.forms.folding import Folded
+from pii_trace.forms.needles import Needles
 from pii_trace.forms.respelled.codes import HIDDEN, MASK, SHORTEST_WITH_TAIL, TAIL, extension_pattern, read_code
 from pii_trace.forms.respelled.phones import read_phone, subscriber_digits
 from pii_trace.forms.respelled.spoken import as_digits
-from pii_trace.forms.respelled.words import (
-    LONGEST_NEEDLE,
-    WORD_END,
-    WORD_START,
-    any_of,
-    pattern,
-    splits_run,
-    splits_token,
-    words,
-)
+from pii_trace.forms.respelled.words import WORD_END, WORD_START, any_of, pattern, splits_run, splits_token, words
 from pii_trace.records import Value
 
 Hit = tuple[int, int, Value]
@@ -32,9 +23,11 @@ Hit = tuple[int, int, Value]
 SHORTEST_ANYWHERE = 6  # a shorter key is found only where the context says what it is
 SHORTEST_IN_A_ROW = 8  # a shorter number is not looked for inside a longer row of numbers
 SHORTEST_ACROSS_LINES = 20
-RUN = regex.compile(r"[\p{L}\p{M}\p{N}]++")
-GAP = regex.compile(r"[^\p{L}\p{M}\p{N}]++")
+GAP = regex.compile(r"([^\p{L}\p{M}\p{N}]++)")
 SPACING = regex.compile(r"[ ._/:·()-]{1,3}")
+IBAN = regex.compile(r"[a-z]{2}\d\d[a-z\d]{11,30}")
+PREFIXED_NUMBER = regex.compile(r"\p{L}++(\d++)")
+AMOUNT = regex.compile(r"\d+\.\d+")
 ROW_BEFORE = regex.compile(r"(?<=\d\)?[ .-]?)")
 ROW_AFTER = regex.compile(r"[ .-]\d")
 DIALLED_BEFORE = regex.compile(
@@ -54,60 +47,66 @@ class Cues(NamedTuple):
     label: regex.Pattern[str]
 
 
+class Page:
+    """A folded text as codes are sought in it."""
+
+    def __init__(self, text: str, language: str) -> None:
+        self.plain = as_digits(text, language)
+
+    @cached_property
+    def symbols(self) -> str:
+        """The letters and digits alone."""
+        return GAP.sub("", self.plain.text)
+
+    def offset_of(self, symbol: int) -> int:
+        """Where one of `symbols` stands in `plain`."""
+        kept, skipped = self._totals
+        return symbol + skipped[bisect_right(kept, symbol)]
+
+    @cached_property
+    def _totals(self) -> tuple[list[int], list[int]]:
+        """How many symbols there are up to the end of each run, and how many other characters before its start."""
+        pieces = GAP.split(self.plain.text)
+        runs, gaps = map(len, pieces[::2]), map(len, pieces[1::2])
+        return list(accumulate(runs)), list(accumulate(gaps, initial=0))
+
+
+_page = lru_cache(maxsize=4)(Page)  # each round of spreading reads the same text
+
+
 class CodeIndex:
     """The keys of some values, ready to be looked for in any number of texts."""
 
     def __init__(self, values: Sequence[Value], language: str) -> None:
         self.language = language
-        self.long = ahocorasick.Automaton()
-        self.blobs: dict[str, Value] = {}
+        long: dict[str, Value] = {}
         self.short: dict[str, Value] = {}
         self.tails: dict[str, Value] = {}
         self.by_edge: dict[str, list[tuple[str, Value]]] = defaultdict(list)
         for value in reversed(values):  # so that the first value wins
             key = read_code(value.text, value.label, language).key
-            if HIDDEN not in key:
-                self._add(key, value)
+            if HIDDEN not in key and len(key) < SHORTEST_ANYWHERE:
+                self.short[key] = value
+            elif HIDDEN not in key:
+                long |= dict.fromkeys(_needles(key, value, language), value)
+                self.by_edge[HIDDEN + key[-2:]].append((key, value))
+                self.by_edge[key[:TAIL] + HIDDEN].append((key, value))
             if value.label != "secret" and (len(key) >= SHORTEST_WITH_TAIL or HIDDEN in key):
                 self.tails |= {key[-size:]: value for size in (TAIL, 5, 6) if key[-size:].isdecimal()}
-        self.long.make_automaton()
-
-    def _add(self, key: str, value: Value) -> None:
-        if len(key) < SHORTEST_ANYWHERE:
-            self.short[key] = value
-            return
-        for needle in _needles(key, value, self.language):
-            if len(needle) > LONGEST_NEEDLE:
-                self.blobs[needle] = value
-            else:
-                self.long.add_word(needle, (len(needle), value))
-        for edge in (HIDDEN + key[-2:], key[:TAIL] + HIDDEN):
-            self.by_edge[edge].append((key, value))
+        self.long = Needles(long)
 
     def find(self, text: str) -> Iterator[Hit]:
-        plain = as_digits(text, self.language)
-        for search in (self._spaced, self._short, self._last_digits, self._masked):
-            for start, end, value in search(plain):
-                yield *plain.source(start, end), value
+        page = _page(text, self.language)
+        plain = page.plain
+        for start, end, value in chain(
+            self._spaced(page), self._short(plain), self._last_digits(plain), self._masked(plain)
+        ):
+            yield *plain.source(start, end), value
 
-    def _spaced(self, plain: Folded) -> Iterator[Hit]:
-        text = plain.text
-        symbols = GAP.sub("", text) if len(self.long) or self.blobs else ""
-        hits = list(self.long.iter(symbols)) if len(self.long) else []
-        for blob, value in self.blobs.items():
-            ends = accumulate(len(before) + len(blob) for before in symbols.split(blob)[:-1])
-            hits += [(end - 1, (len(blob), value)) for end in ends]
-        if not hits:
-            return
-        runs = [run.span() for run in RUN.finditer(text)]
-        counts = [0, *accumulate(end - start for start, end in runs)]
-
-        def offset(symbol: int) -> int:
-            run = bisect_right(counts, symbol) - 1
-            return runs[run][0] + symbol - counts[run]
-
-        for last, (length, value) in hits:
-            start, end = offset(last - length + 1), offset(last) + 1
+    def _spaced(self, page: Page) -> Iterator[Hit]:
+        plain, text = page.plain, page.plain.text
+        for first, last, value in self.long.find(page.symbols) if self.long else ():
+            start, end, length = page.offset_of(first), page.offset_of(last - 1) + 1, last - first
             if not _is_spacing(text[start:end], length, value, _is_spoken(plain, start, end)):
                 continue
             if value.label == "private_phone" and length >= SHORTEST_IN_A_ROW:
@@ -164,9 +163,9 @@ def _needles(key: str, value: Value, language: str) -> list[str]:
     if value.label == "private_phone":
         if number := read_phone(value.text, language):
             ends = [phonenumbers.national_significant_number(number).lstrip("0"), subscriber_digits(number)]
-    elif regex.fullmatch(r"[a-z]{2}\d\d[a-z\d]{11,30}", key):  # an IBAN ends with the national account number
+    elif IBAN.fullmatch(key):  # it ends with the national account number
         ends = [key[4:], key[-10:], key[-10:].lstrip("0"), key[-8:]]
-    elif value.label != "secret" and (prefixed := regex.fullmatch(r"\p{L}++(\d++)", key)):
+    elif value.label != "secret" and (prefixed := PREFIXED_NUMBER.fullmatch(key)):
         ends = [prefixed[1]]
     return [key, *(end for end in ends if len(end) >= SHORTEST_ANYWHERE + (value.label == "private_phone"))]
 
@@ -176,7 +175,7 @@ def _is_spacing(found: str, length: int, value: Value, is_spoken: bool) -> bool:
     gaps = GAP.findall(found)
     if gaps and length < 10 and value.text.isalpha():  # "notice" is not in "not ice"
         return len(gaps) == length - 1 and all(map(SPACING.fullmatch, gaps))
-    if length < 9 and regex.fullmatch(r"\d+\.\d+", found):  # an amount
+    if length < 9 and AMOUNT.fullmatch(found):
         return False
     return all(
         SPACING.fullmatch(gap)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import phonenumbers
 import regex
 
-from pii_trace.forms.folding import fold
+from pii_trace.forms.folding import Folded, fold
 from pii_trace.forms.respelled.spoken import as_digits
 from pii_trace.forms.respelled.words import any_of, words
 from pii_trace.records import Label
@@ -42,36 +42,39 @@ class Symbol(NamedTuple):
 
 
 class Code(NamedTuple):
-    """`head` and `tail` are the symbols before and after a mask; without a mask, all of them are in `tail`."""
+    """`head` and `tail` are the indexes in `plain` before and after a mask; without a mask, all are in `tail`."""
 
     key: str
-    head: tuple[Symbol, ...]
-    tail: tuple[Symbol, ...]
-    loose: tuple[Symbol, ...]  # identifying, but no part of the key: an extension, stray words, digits between masks
-    country_code: int | None = None
-    had_zero: bool = False  # before a phone's key
+    head: list[int]
+    tail: list[int]
+    loose: list[int]  # identifying, but no part of the key: an extension, stray words, digits between masks
+    country_code: int | None
+    had_zero: bool  # before a phone's key
+    folded: Folded
+    plain: Folded  # `folded`, with its number words as digits
+
+    def symbols(self, indexes: list[int]) -> list[Symbol]:
+        folded, plain = self.folded, self.plain
+        spoken = {index for edit in plain.edits for index in range(edit.start, edit.end)}
+        return [
+            Symbol(*folded.source(*plain.source(index, index + 1)), plain.text[index], index in spoken)
+            for index in indexes
+        ]
 
 
 @lru_cache(maxsize=32768)
 def read_code(text: str, label: Label, language: str) -> Code:
     folded = fold(text, escapes=False)
     plain = as_digits(folded.text, language)
-    spoken = {index for edit in plain.edits for index in range(edit.start, edit.end)}
     runs, loose = _runs(plain.text, label)
     country_code, had_zero = None, bool(runs[0]) and plain.text[runs[0][0]] == "0"
     if label == "private_phone":
         country_code, runs[0] = _without_prefix(plain.text, runs[0])
-    head, tail = (runs[0] if len(runs) > 1 else []), runs[-1]
+    is_masked = len(runs) > 1
+    head, tail = (runs[0] if is_masked else []), runs[-1]
     loose += [index for run in runs[1:-1] for index in run]
-
-    def symbols(indexes: list[int]) -> tuple[Symbol, ...]:
-        return tuple(
-            Symbol(*folded.source(*plain.source(index, index + 1)), plain.text[index], index in spoken)
-            for index in indexes
-        )
-
-    key = HIDDEN.join("".join(plain.text[index] for index in run) for run in ([head, tail] if runs[1:] else [tail]))
-    return Code(key, symbols(head), symbols(tail), symbols(loose), country_code, had_zero)
+    key = HIDDEN.join("".join(map(plain.text.__getitem__, run)) for run in ([head, tail] if is_masked else [tail]))
+    return Code(key, head, tail, loose, country_code, had_zero, folded, plain)
 
 
 def group_codes(label: Label, texts: Sequence[str], language: str) -> list[list[str]]:
@@ -110,7 +113,7 @@ def _runs(text: str, label: Label) -> tuple[list[list[int]], list[int]]:
     """The indexes of the key's symbols, in one run for each side of a mask, and of the loose symbols."""
     if label == "secret":
         text = KEY_FRAME.sub(lambda frame: " " * len(frame[0]), text)
-    has_digits = regex.search(r"\d", text) is not None
+    has_digits = any(map(str.isdecimal, text))
     extension = extension_pattern().search(text, SHORTEST_WITH_TAIL) if label == "private_phone" else None
     runs: list[list[int]] = [[]]
     loose: list[int] = []

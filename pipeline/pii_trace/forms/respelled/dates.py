@@ -144,7 +144,7 @@ def _pattern(language: str, is_marked: bool) -> regex.Pattern[str]:
             rf"{year}{padded}(?=\d{{4,6}}$)(?P<time>\d+)",
             rf"{year}[/.-]{month}",
             rf"{month}[/.-](?:{year}|(?P<year>3[2-9]|[4-9]\d)(?! ?[ap]\.?m))",
-            r"(?P<first>[0-3]?\d)[/.-](?P<second>[0-3]?\d)(?![:\d]| ?[ap]\.?m)",
+            rf"(?P<first>[0-3]?\d)[/.-](?P<second>[0-3]?\d)(?![:\d]| ?[ap]\.?m|\.? {name})",  # but not "3-5 June"
             rf"(?P<year>\d\d){padded}",
             east_year,
             rf"{year}(?!s\b)",

@@ -16,12 +16,14 @@ ADDRESS = regex.compile(
       | (?<![a-z\d])[\da-f]{0,4}+(?::[\da-f]{0,4}+){2,7}+(?![a-z\d]|\.\d)""",
     regex.VERBOSE | regex.IGNORECASE | regex.ASCII,
 )
+BEFORE_ADDRESS = regex.compile(r"(?:ip(?:v[46])?)?\W{0,3}")
+AFTER_ADDRESS = regex.compile(r"\]?(?:[:/]\d{1,5})?")
 
 
 class NetworkIndex:
     """Some marked IP addresses, ready to be looked for in any number of texts."""
 
-    def __init__(self, values: Sequence[Value], language: str) -> None:
+    def __init__(self, values: Sequence[Value]) -> None:
         self.values = {only_address(fold_word(value.text), value.label): value for value in values}
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:
@@ -45,7 +47,7 @@ def only_address(text: str, label: Label) -> IPAddress | None:
     if len(found) != 1:
         return None
     match, address = found[0]
-    is_bare = regex.fullmatch(r"(?:ip(?:v[46])?)?\W{0,3}", text[: match.start()])
+    is_bare = BEFORE_ADDRESS.fullmatch(text, 0, match.start())
     # 12-34-56-78 could be any number.
     is_dotted = match["dot"] not in ("-", "_") or text.startswith("ip") or label == "private_url"
-    return address if is_bare and is_dotted and regex.fullmatch(r"\]?(?:[:/]\d{1,5})?", text[match.end() :]) else None
+    return address if is_bare and is_dotted and AFTER_ADDRESS.fullmatch(text, match.end()) else None

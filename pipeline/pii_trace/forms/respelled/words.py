@@ -17,7 +17,6 @@ JOINING = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{
 LETTER = rf"[[\p{{L}}\p{{M}}]--[{JOINING}]]"
 WORD_START = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
 WORD_END = rf"(?:(?!{LETTER})|(?<!{LETTER}))"
-LONGEST_NEEDLE = 500  # pyahocorasick frees its keys recursively, and a much longer one overflows the stack
 _SAME_RUN = regex.compile(rf"\d\d|{LETTER}{{2}}", regex.V1)
 _SAME_WORD = regex.compile(rf"(?:\d|{LETTER}){{2}}", regex.V1)
 

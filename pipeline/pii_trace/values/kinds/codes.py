@@ -11,7 +11,7 @@ from pii_trace.records import Label
 from pii_trace.values.kinds.checksums import draw_checked
 from pii_trace.values.kinds.draw import Draw
 from pii_trace.values.kinds.ibans import draw_iban
-from pii_trace.values.kinds.passwords import with_words
+from pii_trace.values.kinds.passwords import LONGEST_PASSWORD, with_words
 from pii_trace.values.kinds.shapes import JSON_NUMBER, same_shape
 from pii_trace.values.kinds.spelling import respell
 
@@ -23,6 +23,7 @@ SERIES = regex.compile(r"[a-z]{1,4}(?=[_-]\d[\d-]{4,}$)|1z(?=[a-z\d ]{16})")
 NINO = regex.compile(r"[a-z]{2}\d{6}[a-d]")  # a British national insurance number
 VIN = regex.compile(r"(?=.*[a-z])[a-hj-npr-z\d]{8}[\dx][a-hj-npr-z\d]{4}\d{4}")
 VIN_VALUES = str.maketrans("abcdefghjklmnprstuvwxyz", "12345678123457923456789")
+NOT_IN_VIN = str.maketrans("ioq", "aaa")
 VIN_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
 
 
@@ -33,9 +34,9 @@ def draw_code(label: Label, forms: Sequence[str], draw: Draw) -> list[str]:
         return [same_shape(forms[0], draw.rng)] * len(forms)
     fullest = [form for form, code in zip(forms, codes, strict=True) if code.key == key]
     new_key = _draw_key(key, fullest, label, draw)
-    if label == "secret":
+    if label == "secret" and len(key) <= LONGEST_PASSWORD:
         code = codes[forms.index(fullest[0])]
-        new_key = with_words(new_key, "".join(fullest[0][symbol.start] for symbol in code.tail), draw)
+        new_key = with_words(new_key, "".join(fullest[0][symbol.start] for symbol in code.symbols(code.tail)), draw)
     seed = draw.rng.random()
     return [respell(form, code, new_key, draw.language, seed) for form, code in zip(forms, codes, strict=True)]
 
@@ -71,6 +72,6 @@ def _hex(key: str, rng: random.Random) -> str:
 
 def _vin(key: str, rng: random.Random) -> str:
     """Keeps the maker, and has a valid check digit."""
-    drawn = key[:3] + regex.sub("[ioq]", "a", same_shape(key[3:].upper(), rng).lower())
+    drawn = key[:3] + same_shape(key[3:].upper(), rng).lower().translate(NOT_IN_VIN)
     total = sum(int(value) * weight for value, weight in zip(drawn.translate(VIN_VALUES), VIN_WEIGHTS, strict=True))
     return f"{drawn[:8]}{total % 11}{drawn[9:]}" if total % 11 < 10 else _vin(key, rng)

@@ -20,7 +20,7 @@ LONGEST_WORD = 9
 
 def with_words(key: str, written: str, draw: Draw) -> str:
     """The new key, with a word of the same length wherever the source's symbols, as `written`, spell one."""
-    if len(written) != len(key) or len(key) > LONGEST_PASSWORD:
+    if len(written) != len(key):
         return key
     for word in WORD.finditer(written):
         if SYLLABLES.match(word[0]):

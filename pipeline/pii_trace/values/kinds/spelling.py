@@ -23,11 +23,12 @@ def patched(text: str, patches: Iterable[Patch]) -> str:
 
 def respell(form: str, code: Code, key: str, language: str, seed: float) -> str:
     """The form with its symbols taken from the ends of a new key. Equal loose symbols and seeds give equal text."""
-    loose = "".join(symbol.character for symbol in code.loose)
+    head, tail, loose = map(code.symbols, (code.head, code.tail, code.loose))
+    stray = "".join(symbol.character for symbol in loose)
     new = [
-        *zip(code.head, key, strict=False),
-        *zip(code.tail, key[len(key) - len(code.tail) :], strict=False),
-        *zip(code.loose, same_shape(loose, random.Random(f"{seed}{loose}")) if loose else "", strict=False),
+        *zip(head, key, strict=False),
+        *zip(tail, key[len(key) - len(tail) :], strict=False),
+        *zip(loose, same_shape(stray, random.Random(f"{seed}{stray}")) if stray else "", strict=False),
     ]
     said = [fold_word(form[symbol.start : symbol.end]) for symbol, _ in new if symbol.spoken]
     words = digit_words([*said, *fold_word(form).split()], language) if said else []
