@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from random import Random
+from typing import get_args
 
-from benchmarks.corpus import load
+from benchmarks.corpus import Half, load
 from benchmarks.faults import FAULTS, Case, Fault, with_sentence
 from benchmarks.replacement import FILES, built
 from pii_trace import gates
@@ -69,7 +70,7 @@ def difference(case: Case, faulty: Case) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--half", choices=("tune", "report", "all"), default="report")
+    parser.add_argument("--half", choices=get_args(Half), default="report")
     parser.add_argument("--each", type=int, default=50, help="the most faults of one kind")
     parser.add_argument("--show", action="store_true", help="print each fault that is missed")
     arguments = parser.parse_args()

@@ -11,10 +11,11 @@ import tempfile
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 import pyarrow.parquet as pq
 
-from benchmarks.corpus import load
+from benchmarks.corpus import Half, load
 from pii_trace.build import build
 from pii_trace.config import Config
 from pii_trace.files import write_lines
@@ -57,7 +58,7 @@ def _normal(text: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--half", choices=("tune", "report", "all"), default="report")
+    parser.add_argument("--half", choices=get_args(Half), default="report")
     parser.add_argument("--files", nargs="+", default=FILES)
     parser.add_argument("--show", action="store_true", help="print each value that is left")
     arguments = parser.parse_args()

@@ -10,18 +10,21 @@ from datetime import date
 from random import Random
 
 import pytest
+from faker import Faker
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pii_trace.annotate.spread import spread
 from pii_trace.entities import forms_agree, link
 from pii_trace.forms import find_forms
+from pii_trace.forms.han import simplified, traditional
 from pii_trace.forms.inflection import inflect_name
 from pii_trace.forms.lexicon import gender_of, is_popular
 from pii_trace.forms.scripts import script_of
 from pii_trace.records import LABELS, Conversation, Span, Turn
 from pii_trace.template import fill, make_template
-from pii_trace.values import draw_values
+from pii_trace.values import draw_values, drawing
+from pii_trace.values.cast import Cast
 from tests.forms.marks import drawn, linked, rewritten
 from tests.support import chat
 
@@ -220,6 +223,41 @@ def test_more_people_than_the_pool_holds():
     assert_sound(conversation, draw_values(conversation, Random(0)))
 
 
+def test_a_list_that_uses_every_chinese_syllable():
+    fake = Faker("zh_CN")
+    fake.seed_instance(0)
+    conversation = linked("、".join(f"«person:{fake.unique.name()}»" for _ in range(400)), language="zh")
+    values = draw_values(conversation, Random(0))
+    assert_sound(conversation, values)
+    assert max(map(len, values)) < 6
+
+
+def test_values_settle_where_few_are_free():
+    conversation = linked(", ".join(f"«secret:{pin}»" for pin in Random(0).sample(range(100, 1000), 400)))
+    assert_sound(conversation, draw_values(conversation, Random(0)))
+
+
+def test_the_last_resort_reaches_no_stranger(monkeypatch):
+    monkeypatch.setattr(drawing, "ATTEMPTS_IN_FORMAT", 0)
+    email, url = drawn("«email:ilka@post.com» «url:https://brenn.com:80/ilka»")
+    assert re.fullmatch(r"\w+@\w+\.\w+\.example", email) and re.fullmatch(r"\S+\.example:\d+/\w+", url)
+
+
+def test_the_birth_date_in_an_id_cannot_be_worked_back():
+    assert len({drawn("«other:44051401359»", language="pl", seed=seed)[0][:6] for seed in SEEDS}) > 1
+
+
+def test_a_name_keeps_the_shape_of_its_characters():
+    for seed in SEEDS:
+        modern, older = drawn("«person:张国华»，張國華", language="zh", seed=seed)
+        assert (modern, older) == (simplified(older), traditional(modern))
+
+
+def test_no_name_comes_near_a_source_name():
+    cast = Cast("en", Random(0), ["Kristen", "Katerina"], (), {})
+    assert [cast.is_free(name) for name in ("Kristin", "Kate", "Laura")] == [False, False, True]
+
+
 def test_only_the_generator_decides():
     text = "«person:Анна Цуканова», anna.tsukanova@post.test, «person:Jon Sarre», «url:site.test/jon/notes»"
     script = f"from tests.forms.marks import drawn; print(ascii(drawn({text!a}, language='ru')))"
@@ -291,6 +329,8 @@ def test_any_marks_on_any_text(source):
         ("en", "«url:https://x.com/ilka_b88», @ilka_b88", r"\S+/(\w+), @\1"),
         ("en", "«url:https://s.test/?to=ib.renn%40post.test» «email:ib.renn@post.test»", r"\S+=(\S+)%40(\S+) \1@\2"),
         ("en", "«phone:+44 7911 123456», «account:07911123456»", r"\+44 (\d+) (\d+), 0\1\2"),
+        ("en", "«url:https://ib:Quill2x9@s.test/u/100012345678» Quill2x9 100012345678", r"\S+:(\w+)@\S+/(\d+) \1 \2"),
+        ("en", "«url:http://54.63.139.41/a» 54.63.139.41", r"http://([\d.]+)/\w \1"),
         ("ru", "«person:Дмитрий», Димка, Дим", r"(\w+), \1, \1"),
         ("fi", "«person:Jussi», «person:Jussille»", r"(\w+), \1lle"),
         ("bn", "«person:রোকেয়া বেগম», «person:বেগমের»", r"\S+ (\S+), \1ের"),

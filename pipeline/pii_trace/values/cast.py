@@ -4,21 +4,25 @@ Names are replaced word by word. So relatives still share a surname, and a name 
 """
 
 import random
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import partial
 
 from pii_trace.forms.folding import fold_word
+from pii_trace.forms.han import simplified, traditional
 from pii_trace.forms.inflection import Role, decline, feminine, masculines, read_name
 from pii_trace.forms.lexicon import Gender, is_given, is_surname, names
 from pii_trace.forms.names import Word, is_handle, name_words, words_of
+from pii_trace.forms.near_misses import NearNames
 from pii_trace.forms.scripts import KANA, NOT_LATIN, TO_KATAKANA, cased_like, has_case, language_for, script_of
 from pii_trace.forms.spellings import keys_in_name, keys_of, romanise, same_word, skeleton
 from pii_trace.values.kinds import same_shape
-from pii_trace.values.pools import candidates, locale_of, sound
+from pii_trace.values.memory import Memory
+from pii_trace.values.pools import Pools, locale_of, sound
 from pii_trace.values.roles import Mention, gender_from, roles_in
 
 MATCHED_BY_CONSONANTS = ("ARABIC", "HEBREW", "DEVANAGARI", "BENGALI", "THAI")
+LONGEST_SEARCHED = 30  # letters of a name, for the private names inside it
 
 
 @dataclass(eq=False, slots=True)
@@ -28,14 +32,12 @@ class Lexeme:
     word: str
     locale: str
     bearers: list["Person"] = field(default_factory=list)
-    drawn: dict[tuple[Role, Gender], str] = field(default_factory=dict)
 
 
 @dataclass(eq=False, slots=True)
 class Person:
     gender: Gender
     roles: dict[Lexeme, Role] = field(default_factory=dict)
-    initials: dict[str, str] = field(default_factory=dict)  # for initials whose words are never written out
 
 
 class Cast:
@@ -43,7 +45,7 @@ class Cast:
         self,
         language: str,
         rng: random.Random,
-        private: Iterable[str],
+        private: Collection[str],
         written: Collection[str],
         aliases: dict[str, str],
     ) -> None:
@@ -54,7 +56,10 @@ class Cast:
         self.by_consonants: dict[str, Lexeme] = {}
         self.private = {key for word in private for key in self.keys(word)}
         self.private_letters = {letter for key in self.private for letter in key if script_of(letter) == "CJK"}
+        self.near_private = NearNames(map(fold_word, private))
         self.taken: set[str] = set()
+        self.pools = Pools(rng, self.is_free)
+        self.memory = Memory()
 
     def keys(self, word: str) -> frozenset[str]:
         keys, alias = keys_of(word, self.language), self.aliases.get(fold_word(word))
@@ -137,7 +142,9 @@ class Cast:
     def word(self, like: str, lexeme: Lexeme, person: Person, case: str = "nom", bare: bool = False) -> str:
         """A lexeme's replacement in the script and casing of `like`; with `bare`, without accents."""
         role = person.roles.get(lexeme, "given")
-        word = self._drawn(lexeme, role, person.gender)
+        # A man's and a woman's surname are one, in two forms.
+        slot = lexeme, role, "m" if role == "surname" else person.gender
+        word = self.memory.recall(("name", slot), lambda: self._draw(lexeme, role, person.gender))
         home = language_for(word, lexeme.locale)
         if role == "surname" and person.gender == "f":
             word = feminine(word, home)
@@ -147,6 +154,8 @@ class Cast:
             word = romanise(word, home) or word
         elif script_of(like) in KANA and script_of(word) == "CJK":
             word = names("ja").kana.get(word, word).translate(TO_KATAKANA if script_of(like) == "KATAKANA" else {})
+        elif home == "zh" and like != lexeme.word and script_of(like) == "CJK":
+            word = simplified(word) if simplified(like) == like else traditional(word)
         return cased_like(like, word)
 
     def initial(self, letter: str, person: Person, written: Collection[Lexeme] = ()) -> str:
@@ -160,16 +169,23 @@ class Cast:
         unspelled = (lexeme for lexeme in spare if written and script_of(lexeme.word) != script_of(letter))
         if owner := next(owners, None) or next(unspelled, None):
             drawn = self.word(letter, owner, person, bare=letter.islower())[0]
-        else:
-            drawn = person.initials.setdefault(folded, same_shape(letter, self.rng))
+        else:  # its word is never written out
+            drawn = self.memory.recall(("initial", (person, folded)), lambda: same_shape(letter, self.rng))
         return drawn.upper() if letter.isupper() else drawn.lower()
 
     def is_free(self, word: str) -> bool:
-        """Whether a word is nobody's name yet, and holds no private one."""
-        if fold_word(word) in self.taken:
+        """Whether a word is nobody's name yet, and neither holds a private one nor comes near it."""
+        folded = fold_word(word)
+        if folded in self.taken or self._holds_private(folded):
             return False
-        keys = self.keys(word)
-        return self.private.isdisjoint(keys) and all(self.private.isdisjoint(_pieces(key)) for key in keys)
+        if self.near_private.misspelled_as(folded) or self.near_private.clipped_to(folded):
+            return False
+        return not any(self._holds_private(key) for key in self.keys(word) if key.isascii() == folded.isascii())
+
+    def _holds_private(self, key: str) -> bool:
+        shortest, length = 3 if has_case(key) else 2, min(len(key), LONGEST_SEARCHED)
+        pieces = [key[start:end] for start in range(length) for end in range(start + shortest, length + 1)]
+        return key in self.private or not self.private.isdisjoint(pieces)
 
     def _fullness(self, text: str) -> tuple[int, bool, bool, int]:
         """A name in its own script tells more of roles and gender than a transcription does."""
@@ -189,38 +205,26 @@ class Cast:
         own = (lexeme for lexeme in person.roles if same_word(self.keys(word), self.keys(lexeme.word)))
         return next(own, None) or self.introduce(word, name)
 
-    def _drawn(self, lexeme: Lexeme, role: Role, gender: Gender) -> str:
-        slot = (role, "m" if role == "surname" else gender)
-        if slot in lexeme.drawn:
-            return lexeme.drawn[slot]
+    def _draw(self, lexeme: Lexeme, role: Role, gender: Gender) -> str:
         known = is_given(lexeme.word, self.language) or is_surname(lexeme.word, self.language)
         if len(lexeme.word) == 2 and lexeme.word.isupper() and not known:  # initials
-            lexeme.drawn[slot] = same_shape(lexeme.word, self.rng).capitalize()
-        else:
-            reading = read_name([lexeme.word], self.language, gender)[0]
-            model = reading.lemma if reading else lexeme.word
-            if (role, gender) == ("surname", "f"):
-                model = masculines(model, language_for(model, self.language))[0]
-            options = candidates(lexeme.word, lexeme.locale, role, gender, self.rng)
-            lexeme.drawn[slot] = next(
-                name for name, choosy in options if self.is_free(name) and (not choosy or self._suits(name, model))
-            )
-            self.taken |= self.keys(lexeme.drawn[slot])
-        return lexeme.drawn[slot]
+            return same_shape(lexeme.word, self.rng).capitalize()
+        reading = read_name([lexeme.word], self.language, gender)[0]
+        model = reading.lemma if reading else lexeme.word
+        if (role, gender) == ("surname", "f"):
+            model = masculines(model, language_for(model, self.language))[0]
+        name = self.pools.draw(lexeme.word, lexeme.locale, role, gender, partial(self._suits, model=model))
+        self.taken |= self.keys(name)
+        return name
 
     def _suits(self, name: str, model: str) -> bool:
         folded, script = fold_word(name), script_of(name)
-        if folded in self.written or not (
-            self.private_letters.isdisjoint(name) and self.taken.isdisjoint(self.keys(name))
-        ):
+        if folded in self.written or not self.private_letters.isdisjoint(name):
+            return False
+        # Its romanisation too should be free, but a long list of Chinese names uses up every syllable.
+        if any(key in self.taken or self._holds_private(key) for key in self.keys(name)):
             return False
         # An initial is a piece of the name too, and so is a syllable.
         if folded[:1] == fold_word(model)[:1] or (script == "HANGUL" and not set(name).isdisjoint(model)):
             return False
         return script != script_of(model) or sound(name, self.language) == sound(model, self.language)
-
-
-@lru_cache(maxsize=5000)
-def _pieces(word: str) -> list[str]:
-    shortest, length = 3 if has_case(word) else 2, min(len(word), 30)
-    return [word[start:end] for start in range(length) for end in range(start + shortest, length + 1)]

@@ -7,7 +7,7 @@ import regex
 
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed, table
-from pii_trace.forms.names import LETTER_RUN, name_inside, name_words, unglue
+from pii_trace.forms.names import LETTER_RUN, name_inside, unglue
 from pii_trace.forms.online import online
 from pii_trace.forms.scripts import cased_like, script_of
 from pii_trace.values.cast import Cast, Lexeme, Person
@@ -25,8 +25,7 @@ class Handles:
     """Remembers each piece's replacement, so that a number or a word that recurs still does."""
 
     def __init__(self, cast: Cast) -> None:
-        self.cast, self.rng, self.language = cast, cast.rng, cast.language
-        self.pieces: dict[str, str] = {}
+        self.cast, self.rng, self.language, self.memory = cast, cast.rng, cast.language, cast.memory
         self.used: set[str] = set()
         self.compounds: set[str] = set()  # the mentions of people that are such words as "pquandel"
         self.adopted: set[Person] = set()
@@ -66,15 +65,7 @@ class Handles:
         )
 
     def other(self, piece: str) -> str:
-        """A word for a word, a year for a year, and random characters for the rest."""
-        folded = fold_word(piece)
-        if folded not in self.pieces:
-            wordlike = piece.isascii() and piece.isalpha() and len(piece) > 2 and not piece.isupper()
-            if YEAR.fullmatch(piece):
-                self.pieces[folded] = str(int(piece) - self.rng.randint(1, 9))
-            else:
-                self.pieces[folded] = self.new_word() if wordlike else same_shape(piece, self.rng)
-        drawn = self.pieces[folded]
+        drawn = self.memory.recall(("piece", fold_word(piece)), lambda: self._draw(piece))
         return drawn.capitalize() if piece.istitle() and piece.isalpha() else cased_like(piece, drawn)
 
     def new_word(self) -> str:
@@ -85,15 +76,12 @@ class Handles:
         self.used.add(word)
         return word
 
-    def redraw(self, text: str) -> None:
-        """Have every piece of a source text drawn anew."""
-        for piece in [*PIECE.findall(text[:500]), *name_words(text[:500], self.language)]:
-            for part, lexeme in self._segments(piece):
-                self.pieces.pop(fold_word(part), None)
-                if lexeme:
-                    lexeme.drawn.clear()
-                    for person in lexeme.bearers[:20]:
-                        person.initials.clear()
+    def _draw(self, piece: str) -> str:
+        """A word for a word, a year for a year, and random characters for the rest."""
+        if YEAR.fullmatch(piece):
+            return str(int(piece) - self.rng.randint(1, 9))
+        wordlike = piece.isascii() and piece.isalpha() and len(piece) > 2 and not piece.isupper()
+        return self.new_word() if wordlike else same_shape(piece, self.rng)
 
     def _case_ending(self, text: str) -> str:
         """The "s" of "Tuvas", which is no initial, or in a language without word lists any ending: "Jussi|lle"."""

@@ -5,7 +5,8 @@ from collections.abc import Collection
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.online import DOT, Email, domain_of, online
+from pii_trace.forms.online import DOT, Email, online
+from pii_trace.forms.respelled.code_search import SHORTEST_ANYWHERE
 from pii_trace.forms.scripts import cased_like
 from pii_trace.values.handles import RANDOM_LOOKING, Handles
 from pii_trace.values.kinds import Draw, draw_kind
@@ -25,9 +26,8 @@ class Addresses:
     """Remembers each domain's replacement, so that colleagues still share one."""
 
     def __init__(self, handles: Handles, realistic: bool, source_domains: Collection[str]) -> None:
-        self.handles, self.rng, self.realistic = handles, handles.rng, realistic
+        self.handles, self.rng, self.memory, self.realistic = handles, handles.rng, handles.memory, realistic
         self.reserved = [domain for domain in online("reserved") if domain not in source_domains]
-        self.domains: dict[str, str] = {}
 
     def email(self, email: Email) -> str:
         scheme = email.local[:7] if email.local.lower().startswith("mailto:") else ""
@@ -41,20 +41,27 @@ class Addresses:
         host, rest = url["host"], URL_PIECE.sub(self._url_piece, url["rest"] or "")
         if host[0] == "[" or host.replace(".", "").isdecimal():
             number = host.strip("[]")
-            drawn = draw_kind("private_url", [number], Draw(self.rng, self.handles.language, self.realistic))[0]
-            host = host.replace(number, self.domains.setdefault(number, drawn))
+            host = host.replace(number, self._ip_address(number))
         elif host.lower() not in online("platforms") or rest == (url["rest"] or ""):
             host = cased_like(host, self._domain(host, mail=False))
         elif not self.realistic:  # the site is no secret, and the text may speak of it
             host = f"{host.split('.')[-2]}.{next(iter(self.reserved), 'example')}"
-        user = self.handles.rewrite(url["user"] or "", personal=False)
+        user = self._user(url["user"] or "")
         return f"{url['scheme'] or ''}{user}{url['www'] or ''}{host}{url['port'] or ''}{rest}"
 
-    def redraw(self, text: str, attempts: int) -> None:
-        """Have a source text drawn anew. Its domain may be many people's, so that is changed only when need be."""
-        self.handles.redraw(text)
-        if attempts > 2:
-            self.domains.pop(domain_of(text), None)
+    def _ip_address(self, address: str) -> str:
+        draw = Draw(self.rng, self.handles.language, self.realistic)
+        on_its_own = self.memory.get(("code", address))
+        return on_its_own or self.memory.recall(
+            ("domain", address), lambda: draw_kind("private_url", [address], draw)[0]
+        )
+
+    def _user(self, user: str) -> str:
+        """What stands before a URL's host: "name:password@"."""
+        name, _, password = user.removesuffix("@").partition(":")
+        if on_its_own := self.memory.get(("code", password)):
+            return f"{self.handles.rewrite(name, personal=False)}:{on_its_own}@"
+        return self.handles.rewrite(user, personal=False)
 
     def _url_piece(self, match: regex.Match[str]) -> str:
         if match["local"]:
@@ -64,18 +71,17 @@ class Addresses:
         piece, named = match[0], self.handles.holds_name(match[0])
         if match["kept"] and not named:
             return piece
+        if len(piece) >= SHORTEST_ANYWHERE and (on_its_own := self.memory.get(("code", piece))):
+            return on_its_own
         if RANDOM_LOOKING.search(piece) and not named:
             return self.handles.other(piece)
         return self.handles.rewrite(piece, personal=False)
 
     def _domain(self, domain: str, mail: bool) -> str:
         domain = fold_word(domain)
-        if domain not in self.domains:
-            everyones = mail and (domain in online("providers") or domain in online("reserved"))
-            self.domains[domain] = (
-                self._realistic(domain, everyones) if self.realistic else self._safe(domain, everyones)
-            )
-        return self.domains[domain]
+        everyones = mail and (domain in online("providers") or domain in online("reserved"))
+        draw = self._realistic if self.realistic else self._safe
+        return self.memory.recall(("domain", domain), lambda: draw(domain, everyones))
 
     def _realistic(self, domain: str, everyones: bool) -> str:
         if everyones:

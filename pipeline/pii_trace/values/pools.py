@@ -3,14 +3,15 @@
 import random
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from pii_trace.forms.folding import fold_word
+from pii_trace.forms.han import simplified
 from pii_trace.forms.inflection import CASES, Role
 from pii_trace.forms.lexicon import Gender, faker_names, is_ordinary, is_popular, listed, names, table
 from pii_trace.forms.names import name_words
-from pii_trace.forms.scripts import TO_KATAKANA, has_case, language_for, script_of
+from pii_trace.forms.scripts import KANA, TO_KATAKANA, has_case, language_for, script_of
 from pii_trace.values.kinds import same_shape
 
 TRIES = 30
@@ -26,10 +27,9 @@ def locale_of(word: str, name: str, language: str) -> str:
         native = fold_word(word).translate(TO_HIRAGANA) in " ".join(table("names")["ja-kana"].values()).split()
         return "ja-kana" if script == "HIRAGANA" else "ja-katakana" if native else "ja-foreign"
     if home == "zh":
-        foreign = "·" in name or (len(word) > 2 and word == name)
-        return (
-            "zh-foreign" if foreign else "zh" if name.encode("gb2312", "ignore").decode("gb2312") == name else "zh-TW"
-        )
+        if "·" in name or (len(word) > 2 and word == name):
+            return "zh-foreign"
+        return "zh" if simplified(name) == name else "zh-TW"
     if home == "ko":
         parts = name_words(name, "ko")
         return "ko" if parts[0] in names("ko").surnames or (len(parts) == 1 and len(word) < 3) else "ko-foreign"
@@ -40,23 +40,49 @@ def locale_of(word: str, name: str, language: str) -> str:
     return home if _pool(home, "given", "f") and script_of(_pool(home, "given", "f")[0]) == "LATIN" else "en"
 
 
-def candidates(word: str, locale: str, role: Role, gender: Gender, rng: random.Random) -> Iterator[tuple[str, bool]]:
-    """Endless replacements for a word, each with whether a choosy caller should still be choosy.
+class Pools:
+    """The names that one conversation has not used up."""
 
-    After the pool come two of its names spliced together, and then random letters: a pool can run dry.
-    """
-    pool = _pool(locale, role, gender)
-    if pool and (script_of(pool[0]) == script_of(word) or script_of(word) in ("LATIN", "HIRAGANA", "KATAKANA")):
-        # Most callers take one of the first few, so those are drawn one at a time.
-        yield from ((rng.choice(pool), True) for _ in range(5))
-        sample = rng.sample(pool, min(len(pool), 2 * TRIES))
-        yield from ((name, choosy) for choosy in (True, False) for name in sample)
-        for _ in range(TRIES):
-            head, tail = rng.choice(pool), rng.choice(pool)
-            yield head[: (len(head) + 1) // 2] + tail[len(tail) // 2 :].lower(), False
-    while True:
-        yield same_shape(word, rng), False
-        word += word[-1] if rng.random() < 0.1 else ""
+    def __init__(self, rng: random.Random, is_free: Callable[[str], bool]) -> None:
+        self.rng, self.is_free = rng, is_free
+        self.left: dict[object, list[str]] = {}
+
+    def draw(self, word: str, locale: str, role: Role, gender: Gender, suits: Callable[[str], bool]) -> str:
+        """A free name in place of `word`, and one that `suits` if that is soon found."""
+        pool = _pool(locale, role, gender)
+        if pool and script_of(word) not in (script_of(pool[0]), "LATIN", *KANA):
+            pool = []
+        for listing in (_pool, _reserve) if pool else ():
+            if (key := (listing, locale, role, gender)) not in self.left:
+                self.left[key] = listing(locale, role, gender).copy()
+            if name := self._take(self.left[key], suits):
+                return name
+        # If nothing is free, the last try goes, and the check on the whole value turns it down.
+        for name in self._made_up(word, pool):
+            if self.is_free(name):
+                break
+        return name
+
+    def _take(self, left: list[str], suits: Callable[[str], bool]) -> str:
+        passed_over: list[str] = []
+        while left and len(passed_over) < 2 * TRIES:
+            name = left.pop(self.rng.randrange(len(left)))
+            if not self.is_free(name):
+                continue
+            if suits(name):
+                left += passed_over
+                return name
+            passed_over.append(name)
+        left += passed_over[1:]
+        return passed_over[0] if passed_over else ""
+
+    def _made_up(self, word: str, pool: list[str]) -> Iterator[str]:
+        """Two listed names spliced together, and then random letters, ever more of them."""
+        for _ in range(TRIES if pool and len(pool[0]) > 1 else 0):
+            head, tail = self.rng.choice(pool), self.rng.choice(pool)
+            yield head[: (len(head) + 1) // 2] + tail[len(tail) // 2 :].lower()
+        for attempt in range(TRIES):
+            yield same_shape(word + word[-1] * (attempt // 6), self.rng)
 
 
 def sound(word: str, language: str) -> object:
@@ -101,16 +127,29 @@ def _pool(locale: str, role: Role, gender: Gender) -> list[str]:
         pool = [name for name in faker_names(locale, f"first_names_{kind}") if names(locale).given[fold_word(name)]]
     if locale == "fa":  # Faker spells them with Arabic letters
         pool = [name.replace("ي", "ی").replace("ك", "ک") for name in pool]
-    language = locale.partition("-")[0]
-    reserved = listed(language, "male", "female", "titles", "particles")
+    return [name for name in sorted(set(pool)) if _is_drawable(name, locale, role)]
+
+
+@cache
+def _reserve(locale: str, role: Role, gender: Gender) -> list[str]:
+    """Rarer surnames, for when the common ones are used up. Those that decline or need a listed spelling have none."""
+    if role != "surname" or locale in CASES or names(locale).latin:
+        return []
+    surnames = {simplified(name) for name in faker_names(locale, "last_names") if not MISSPELLED.match(name)}
     return [
-        name
-        for name in sorted(set(pool))
-        if not (role == "surname" and has_case(name) and is_popular(name, language))
-        and all(unicodedata.category(letter)[0] in "LM" for letter in name)
-        and fold_word(name) not in reserved
-        and not (
-            has_case(name)
-            and (not name.istitle() or (locale != "vi" and (len(name) < 3 or is_ordinary(name, language))))
-        )
+        name for name in sorted(surnames.difference(_pool(locale, role, gender))) if _is_drawable(name, locale, role)
     ]
+
+
+def _is_drawable(name: str, locale: str, role: Role) -> bool:
+    """One word of letters, which a reader will take for a name in this role and for nothing else."""
+    language = locale.partition("-")[0]
+    if fold_word(name) in listed(language, "male", "female", "titles", "particles"):
+        return False
+    if not all(unicodedata.category(letter)[0] in "LM" for letter in name):
+        return False
+    if not has_case(name):
+        return True
+    if not name.istitle() or (role == "surname" and is_popular(name, language)):
+        return False
+    return locale == "vi" or (len(name) > 2 and not is_ordinary(name, language))  # every Vietnamese name is a word

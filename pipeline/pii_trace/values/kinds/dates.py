@@ -1,6 +1,7 @@
 """Move dates by the conversation's offset, and write them as they were written."""
 
 import random
+from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
@@ -33,6 +34,8 @@ from pii_trace.values.kinds.shapes import in_case_of, ordinal_ending, styled_num
 from pii_trace.values.kinds.spelling import Patch, patched
 
 TO_HAN = str.maketrans("0123456789", HAN_DIGITS)
+RANGE_START = regex.compile(r"(?r)(?<![\d:./-])(?P<day>\d\d?)(?P<ending>st|nd|rd|th)?(?:\.? ?- ?| to )")
+RANGE_END = regex.compile(r"(?: ?- ?| to )(?P<day>\d\d?)(?![\d:]|[./]\d)(?P<ending>st|nd|rd|th)?")
 
 
 def draw_date(forms: Sequence[str], draw: Draw) -> list[str]:
@@ -46,14 +49,17 @@ def draw_date(forms: Sequence[str], draw: Draw) -> list[str]:
     seed = draw.rng.random()
     values = []
     for form, mark in zip(forms, marks, strict=True):
-        patches = list(loose_patches(form, mark, shift, seed))
+        patches: list[Patch] = []
+        loose = {start: (start, end, new) for start, end, new in loose_patches(form, mark, shift, seed)}
         for written in mark.dates:
             # In "20 April and 31 May 2007", the last date lends its year.
             anchor = fullest if len(mark.dates) == 1 else Day(mark.dates[-1].readings[0].day.year, None, None)
             reading = next((r for r in written.readings if r.day[1:] == anchor[1:]), written.readings[0])
             new = moved(reading.day, completed(reading.day, anchor), shift)
             patches += _patches(form, mark, written, reading, new)
-        values.append(patched(form, patches))
+            # What ends a range of days moves with its date, unless it is part of another date.
+            loose |= {patch[0]: patch for patch in _range_end(form, mark, written, reading, new) if patch[0] in loose}
+        values.append(patched(form, [*patches, *loose.values()]))
     return values
 
 
@@ -89,6 +95,18 @@ def _patches(form: str, mark: MarkedDates, written: WrittenDate, reading: Readin
             start, end = mark.folded.source(*match.span(group))
             old = form[start:end]
             yield start, end, styled_number(text, old) if text.isdecimal() else in_case_of(old, text)
+
+
+def _range_end(form: str, mark: MarkedDates, written: WrittenDate, reading: Reading, new: date) -> Iterator[Patch]:
+    """The 5 of "March 3-5", or the 3 of "3-5 March". It stays within the new month."""
+    match, day = written.match, reading.day.day
+    if day is None or match["first"] or match["month"].isdecimal():
+        return
+    other = RANGE_START.match(match.string, 0, match.start()) or RANGE_END.match(match.string, match.end())
+    if other:
+        number = max(1, min(new.day + int(other["day"]) - day, monthrange(new.year, new.month)[1]))
+        start, end = mark.folded.source(other.start("day"), max(other.end("day"), other.end("ending")))
+        yield start, end, styled_number(f"{number}{ordinal_ending(number) if other['ending'] else ''}", form[start:end])
 
 
 def _year(old: str, year: int, in_era: bool) -> str:

@@ -15,8 +15,8 @@ from pii_trace.forms.scripts import cased_like
 from pii_trace.values.kinds.shapes import in_case_of, ordinal_ending, same_shape, styled_number
 from pii_trace.values.kinds.spelling import Patch
 
-# A number is replaced by one of its own bracket, so that a month, an hour, a day or a minute stays one.
-BRACKETS = (range(1, 10), range(10, 13), range(13, 24), range(24, 32), range(32, 60))
+# A number is replaced by one of its own bracket, so that a quarter, a month, an hour, a day or a minute stays one.
+BRACKETS = (range(1, 5), range(5, 10), range(10, 13), range(13, 24), range(24, 32), range(32, 60))
 SECONDS_A_DAY = 86_400
 
 

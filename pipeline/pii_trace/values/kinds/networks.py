@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_network
 
-import regex
-
 from pii_trace.forms.folding import fold
 from pii_trace.forms.respelled.networks import IPAddress, read_addresses
 from pii_trace.values.kinds.draw import Draw
@@ -17,18 +15,8 @@ DOCUMENTATION = [ip_network(block) for block in ("192.0.2.0/24", "198.51.100.0/2
 BENCHMARKING = ip_network("198.18.0.0/15")  # never routed either, and large enough for any conversation
 DOCUMENTATION_V6 = ip_network("2001:db8::/32")
 PUBLIC, PUBLIC_V6 = ip_network("0.0.0.0/0"), ip_network("2000::/5")
-LOCAL = [
-    ip_network(block)
-    for block in [
-        "10.0.0.0/8",
-        "172.16.0.0/12",
-        "192.168.0.0/16",
-        "100.64.0.0/10",
-        "169.254.0.0/16",
-        "fe80::/64",
-        "fd00::/8",
-    ]
-]
+LOCAL_V4 = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "169.254.0.0/16")
+LOCAL = [ip_network(block) for block in (*LOCAL_V4, "fe80::/64", "fd00::/8")]
 CROWDED = 2  # attempts
 
 
@@ -60,7 +48,7 @@ def _written(new: IPAddress, form: str) -> str:
     folded = fold(form, escapes=False)
     match, _ = next(read_addresses(folded.text))
     if isinstance(new, IPv4Address):
-        width = 3 if any(regex.match(r"0\d", octet) for octet in match.captures("octet")) else 1
+        width = 3 if any(len(octet) > 1 and octet[0] == "0" for octet in match.captures("octet")) else 1
         places = [folded.source(*span) for span in match.spans("octet")]
         patches: list[Patch] = [
             (start, end, styled_number(f"{octet:0{width}}", form[start:end]))

@@ -7,6 +7,7 @@ from itertools import cycle
 
 import regex
 
+from pii_trace.forms.escapes import TO_FULL_WIDTH
 from pii_trace.forms.scripts import cased_like, script_of
 
 # A letter is replaced by another of its row, so that words stay pronounceable and plates stay plates.
@@ -35,7 +36,6 @@ ALPHABETS = (
 SYMBOLS = "!#%*+@~"  # none of them ends a string, a field or a cell
 EMOJI = "🌲🌵🍀🍋🍒🐝🐢🐬🎈🎲🔔🚲"
 COMMON_LETTERS = 30  # a Unicode block starts with its alphabet, and ends with rare and obsolete letters
-FULL_WIDTH = 0xFEE0
 SIGNIFICANT = regex.compile(r"[\p{L}\p{M}\p{N}]")
 PIECE = regex.compile(
     r"""\d++ | (?P<exponent>(?<=^-?\d{1,30}(?:\.\d{1,30})?)[eE](?=[-+]?\d{1,3}$))
@@ -59,7 +59,7 @@ def styled(new: str, like: str) -> str:
         return chr(ord(like) - int(like) + int(new))
     if like.isupper():
         new = new.upper()
-    return chr(ord(new) + FULL_WIDTH) if "！" <= like <= "～" and len(new) == 1 and new.isascii() else new
+    return new.translate(TO_FULL_WIDTH) if "！" <= like <= "～" else new
 
 
 def styled_number(number: str, like: str) -> str:
