@@ -34,6 +34,42 @@ BY_SHAPE = [
     "-----BEGIN PRIVATE KEY-----\n«secret:MIIEowIBAAKCAQEAx7Zq\nQk3Lm9Vn2Pw8Rt5Yb1Hc»\n-----END PRIVATE KEY-----",
     r"C:\Users\«person:nkowalczyk»\main.py, by @«person:pquandel»",
     "«address:1420 N Rampart St #3, New Orleans, LA 70116» is the place",
+    "«email:ilka {at} brenn {dot} de», «email:ilka88 @gmail.com» or «email:ilka88@gmail,com»",
+    "write to «email:13812349876@email.cn»",
+    "«account:35202-1234987-1», «account:1BoatSLRHtKNngkdXEeobR76b53LETtpyT», «secret:QK7JG-NPHTM-C97JM-9MPGT-3V66T»",
+    "ilka:«secret:$2b$12$KIXQJ8mZ3vN7pLw9RtY1UeH5cB2dF6gA0sJ4kM8nP1qT3vX5zC7bW»:19000",
+    "jwt «secret:eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiI0ODIxIn0.Qk3Lm9Vn2Pw8Rt5Y»",
+    "BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n«secret:MIIEowIBAAKCAQEAx7Zq»\n-----END",
+    "«url:https://maps.google.com/?q=51.44612,-0.14893»",
+]
+LOGINS = [
+    "git clone https://«secret:9fceb02d0ae598e95dc970b74767f19372d61af8»@github.com/acme/shop.git",
+    "curl -u admin:«secret:h7Gk29xQ» localhost; redis-cli -h db -a «secret:S3cr3tSauce9» ping",
+    "docker login -u «person:mfarouk» -p «secret:Gr4nite!x» registry",
+    "CREATE USER shop IDENTIFIED BY '«secret:Kx81!mmq»'; define('DB_PASSWORD', '«secret:Gr4nite!x»');",
+    'get(url, auth=("«person:mfarouk»", "«secret:Gr4nite!x»"))',
+    "my login is «person:mfarouk» / «secret:Gr4nite!x».",
+    "I changed my password from «secret:Summer2023» to «secret:Winter2024!»",
+    "sshd[22]: Failed password for invalid user «person:dmartel» from «url:91.198.174.2» port 4022",
+    '«url:81.2.69.160» - «person:jbloom» [04/Mar/2025:10:15:01 +0000] "GET / HTTP/1.1" 200',
+    "«person:rokonkwo»@thinkpad:~/src$ dir c:\\users\\«person:nkowalczyk»",
+]
+ADDRESSES = [
+    "I have 2 at «address:14 Elm Street»",
+    "«address:Flat 3, 27 Ormeley Road, London SW12 9QF»",
+    "«address:350 Broadway, New York, NY 10013» or «address:221 Bramble Hill, Dorking RH4 2LP»",
+    "«address:Am Markt 4, 04109 Leipzig» or «address:Bahnhofstr. 12 a, CH-8001 Zürich»",
+    "i live on «address:4410 e cactus wren rd phoenix az 85018»",
+    "somewhere in «address:SW12 9QF»",
+]
+NAMES_BY_PLACE = [
+    'Cc: "«person:Ferreiro, Xoán»" <«email:xoan@post.test»>; «person:Tobiah Wrenfield» <«email:tw@post.test»>',
+    "Support Team <«email:desk7@shop.test»> and «person:Mira Olsted», «phone:+44 7911 654321»",
+    "«person:MARISOL ETXEBERRIA»\n«address:418 W Juniper Ave, Flagstaff, AZ 86001»",
+    "See you there.\n\nTalk soon,\n«person:Ilka»",
+    "[12/03/2025, 09:14:02] «person:Priya Raut»: are we still on",
+    "I, «person:Ana Brenn», declare this",
+    "ask @«person:Marcus Oyelowo» about it",
 ]
 BY_CUE = [
     "my name is «person:tavish»",
@@ -50,6 +86,12 @@ BY_CUE = [
     "I LIVE AT «address:88 PINE KNOLL LOT 14 OCALA». MY POLICY NUMBER IS «account:KV20394» AND IT IS DUE",
     "JWT_SECRET=«secret:bluegiraffe»\nSMTP_PASS=«secret:qhvd mzrt plwa xkeo»\nDEBUG=true",
     "Address: «address:Kerkstraat 12, 1017 GC Amsterdam», 8 May 1990, «phone:+31 6 24681357»",
+    "Hi «person:Kendrick» and «person:Lalitha», Ms «person:de Vries» says my daughter's name is «person:Isolde»",
+    "my name is spelled «person:D-A-G-N-Y»",
+    "my password is «secret:sunshine». The wifi password is «secret:PurpleMonkeyDishwasher»",
+    "«secret:482913» is your verification code",
+    "sort code «account:20-11-77», case #«account:2024-CV-00418», HKID «account:A123987(3)»",
+    "DOB «date:12MAR1985», born «date:12-Mar-85», bday is «date:3/12»",
 ]
 IN_FIELDS = [
     '{"givenName": "«person:Hope»", "family_name": "«person:Young»", "homePhone": "«phone:4155550188»", "age": 41}',
@@ -63,6 +105,19 @@ IN_FIELDS = [
     "| Last name | Member ID | Fee |\n|---|---|---|\n| «person:Quist» | «account:20931» | 84000 |",
     "| Full name | «person:Zoë Quist» |\n| Blood type | Positive |\n| Date of birth | «date:1968-06-04» |",
     "**Patient ID:** «account:0007293846»\n**Full Name:** «person:Aryan Oduya»",
+    '{"recipientPhoneNumber": "«phone:3125558841»", "homeAddressLine1": "«address:12 Fjellveien»"}',
+    '{"firstName": {"S": "«person:Dagny»"}, "last": "«person:Thorsrud»", "updatedBy": "«person:Tobiah Wrenfield»"}',
+    '{"passengers": ["«person:Mira Olsted»", "«person:Teo Varnak»"], "phones": ["«phone:4158672291»"]}',
+    "phones:\n  - «phone:4158672291»\n  - «phone:4158672292»\nitems:\n  - 4158672293",
+    "STRIPE_KEY=«secret:9f8a7b6c5d4e3f2a1b0c9d8e7f6a5b4c»\nCACHE_KEY=a1b2c3d4e5f6a7b8\nSORT_KEY=created_at_2",
+    'password: str = "«secret:Gr4nite!x»"\n- name: DB_PASSWORD\n  value: "«secret:Kx81!mmq»"',
+    "<password><![CDATA[«secret:Xk29!pq»]]></password>",
+    f"<token>«secret:{'Zq81LmX72N' * 40}»</token>",
+    "Passenger: «person:THORSRUD/DAGNY» MRS\nName: «person:BRENN, Ana»",
+    "+----+-----------+\n| id | last_name |\n+----+-----------+\n|  1 | «person:Marsh»     |\n+----+-----------+",
+    "  first_name       phone\n0   «person:Ottoline»  «phone:4158672291»\n1      «person:Kwame»  «phone:4158672292»",
+    "surname,age,ssn\n«person:Marsh»,41\n\n«person:Vane»,38,«account:512449089»\n\nSort it, dedupe it, thanks",
+    '[["surname", "phone"], ["«person:Marsh»", "«phone:4158672291»"], ["«person:Vane»", "«phone:4158672292»"]]',
 ]
 IN_LANGUAGES = {
     "de": "Ich heiße «person:Wiebke Harmsen», «address:Lindenauer Straße 17, 04177 Leipzig»",
@@ -85,6 +140,15 @@ IN_LANGUAGES = {
     "zh": "我叫«person:欧阳晓雯»，卡号是«account:4111111111111111»谢谢，IP是«url:192.168.1.10»的"
     "，请发到«email:xw@post.test»谢谢",
     "ja": "«person:小鳥遊 結衣»と申します。住所は«address:東京都世田谷区三軒茶屋2-14-7»、«person:田中»さんへ",
+    "tr": "Benim adım «person:Elif Karaduman», «phone:0532 123 98 76», «address:Gül Sok. No: 5, 34750 Ataşehir»",
+    "id": "Nama saya «person:Dewi Anggraini», NIK «account:3174054203850002», lahir «date:12 Maret 1985»",
+    "sv": "Jag heter «person:Linnea Åkerlund», «phone:070-123 98 76», «address:Storgatan 12, 114 55 Stockholm»",
+    "da": "Jeg hedder «person:Mette Kjærgaard», CPR «account:120385-1234», «address:Nørrevej 12, 2200 København»",
+    "no": "Jeg heter «person:Ingrid Haugland», passordet er «secret:Fjell2024»",
+    "fi": "Nimeni on «person:Aino Mäkelä», «address:Mannerheimintie 12 A 4, 00100 Helsinki»",
+    "ro": "Mă numesc «person:Ioana Vlădescu», CNP «account:2850312123456», «address:Str. Lalelelor nr. 12, ap. 4»",
+    "hu": "A nevem «person:Kovács Réka», TAJ szám «account:123 456 788», «address:Nádor utca 12»",
+    "fa": "اسم من «person:مریم کاظمی» است، کد ملی «account:۰۰۱۲۳۴۹۸۷۹»",
     "ko": "저는 «person:한지우»입니다. «email:jiwoo@post.test»입니다. «address:서울 마포구 월드컵북로 21, 302호»예요.",
 }
 NOTHING = [
@@ -102,6 +166,14 @@ NOTHING = [
     "an order of 150000 units, a 5 minute drive, 3 Supreme Court cases, flight BA2490 on 2024-05-17",
     "one two three four five six seven eight",
     "Use @staticmethod, and npm i @types/node",
+    "@pytest.fixture\ndef shop(client: PrefectClient):\n    session = boto3.Session(profile_name=name)",
+    "from passes import (FunctionPass, AnalysisPass,\n    ParforPass, DumpDiagnostics)",
+    "amqp://user:pass@hostname/queue1 or docker run -u 1000:1000 shop",
+    "License: BSD-3-Clause, ref: https://github.com/numba/numba/issues/10589, policy AES256",
+    "Chrome/122.0.61.94, kernel 5.15.0.91, broadcast ff:ff:ff:ff:ff:ff",
+    '{"nextPageToken": "CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA", "name": "Victoria Palace Hotel"}',
+    "font-family: Helvetica Neue; 300 ms Timeout; gate B123; a zip file of 20480 bytes; an Apple M2 8GB",
+    "My password is wrong. I live at 5 minutes down the road. See Table 3, 10452 Rows",
 ]
 
 
@@ -112,7 +184,7 @@ def assert_marks(*texts, language="en"):
     assert tuple(found) == expected.spans
 
 
-@pytest.mark.parametrize("text", BY_SHAPE + BY_CUE + IN_FIELDS + NOTHING)
+@pytest.mark.parametrize("text", BY_SHAPE + LOGINS + ADDRESSES + NAMES_BY_PLACE + BY_CUE + IN_FIELDS + NOTHING)
 def test_marks_exactly_these(text):
     assert_marks(text)
 
@@ -141,6 +213,18 @@ def test_every_language_has_its_words_and_its_row():
 )
 def test_an_answer_has_the_kind_that_was_asked_for(question, answer):
     assert_marks("Hello", question, answer)
+
+
+def test_the_same_words_are_an_answer_only_after_the_question():
+    assert_marks("Hello", "What is your booking code?", "«account:QX7RTB»", "Anything else?", "QX7RTB")
+
+
+def test_a_birth_date_that_the_assistant_reads_back_is_the_users():
+    assert_marks("Hallo", "Ihr Geburtsdatum ist der «date:19. Juli 1988».", language="de")
+
+
+def test_a_patronymic_shows_a_name_in_any_case():
+    assert_marks("Справка выдана «person:Петрову Сергею Ивановичу». Это Пушкин Александр Сергеевич", language="ru")
 
 
 def test_an_assistants_examples_are_nobodys():
@@ -183,7 +267,7 @@ def test_is_harmless(text, label, harmless):
 PIECES = st.sampled_from(
     [
         piece
-        for text in (*BY_SHAPE, *BY_CUE, *IN_FIELDS, *IN_LANGUAGES.values())
+        for text in (*BY_SHAPE, *LOGINS, *ADDRESSES, *NAMES_BY_PLACE, *BY_CUE, *IN_FIELDS, *IN_LANGUAGES.values())
         for piece in chat(text).turns[0].text.split()
     ]
 )

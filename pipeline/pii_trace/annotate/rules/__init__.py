@@ -4,10 +4,24 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from pii_trace.annotate.rules import addresses, codes, dates, devices, links, mailboxes, names, secrets, unspaced_names
-from pii_trace.annotate.rules.cues import Cue, find_cues
+from pii_trace.annotate.rules import (
+    addresses,
+    codes,
+    dates,
+    devices,
+    keys,
+    links,
+    logins,
+    mailboxes,
+    names,
+    secrets,
+    streets,
+    unspaced_names,
+)
+from pii_trace.annotate.rules.cues import STREET_WORDS, Cue, find_cues
 from pii_trace.annotate.rules.formats import find_formats
 from pii_trace.annotate.rules.harmless import is_harmless, is_made_up, is_sample
+from pii_trace.annotate.rules.name_places import find_owners, find_patronymics, name_slots
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.phones import find_spoken
 from pii_trace.annotate.rules.slots import answer_slots, asks_for, slots_after
@@ -18,7 +32,8 @@ from pii_trace.records import Conversation, Detection, Span, Turn
 __all__ = ["detect", "find", "is_harmless"]
 
 BY_SHAPE = (
-    secrets.find_secrets,
+    keys.find_keys,
+    logins.find_logins,
     mailboxes.find_emails,
     mailboxes.find_handles,
     links.find_links,
@@ -26,11 +41,14 @@ BY_SHAPE = (
     find_formats,
     find_spoken,
     addresses.find_addresses,
+    find_patronymics,
 )
 AFTER_CUE: dict[str, Callable[[Page, Slot], Iterable[Hit]]] = {
     **dict.fromkeys(("name", "intro", "role", "heading", "lead", "kin", "title"), names.read_name),
+    "name_part": names.read_name_part,
     **dict.fromkeys(codes.EXPECTED, codes.read_code),
     **dict.fromkeys(("password", "token"), secrets.read_secret),
+    "key": secrets.read_key,
     "passphrase": secrets.read_passphrase,
     "birth": dates.read_birth_date,
     "address": addresses.read_address,
@@ -39,7 +57,7 @@ AFTER_CUE: dict[str, Callable[[Page, Slot], Iterable[Hit]]] = {
     "site": links.read_site,
 }
 AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
-    **dict.fromkeys(("street_first", "street_last", "street_suffix", "flat"), addresses.around_street_word),
+    **dict.fromkeys(STREET_WORDS, streets.around_street_word),
     "honorific": unspaced_names.before_honorific,
     "born_last": dates.before_born,
 }
@@ -70,7 +88,7 @@ def to_spans(pages: Sequence[Page], hits: Iterable[Iterable[Hit]]) -> list[Span]
     spans: list[Span] = []
     for index, (page, on_page) in enumerate(zip(pages, hits, strict=True)):
         found = [Hit(*page.folded.source(start, end), label) for start, end, label in on_page]
-        found += (Hit(start, end, "private_person") for start, end in mailboxes.home_folders(page.turn.text))
+        found += (Hit(start, end, "private_person") for start, end in logins.home_folders(page.turn.text))
         spans += (Span(index, *hit) for hit in disjoint(found))
     return spans
 
@@ -94,10 +112,12 @@ def disjoint(hits: Iterable[Hit]) -> list[Hit]:
 def _read(page: Page, asked: frozenset[str]) -> tuple[tuple[Hit, ...], frozenset[str]]:
     """The page's hits, given the kinds of value that it was `asked` for, and the kinds that it asks for in turn."""
     cues = find_cues(page)
-    slots = [*slots_after(page, cues), *table_slots(page, cues), *answer_slots(page, asked)]
-    claims = [cue.end for cue in cues if cue.kinds & CLAIMS]
-    hits = tuple(hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims))
-    return hits, asks_for(page, cues)
+    cued = list(slots_after(page, cues))
+    slots = [*cued, *table_slots(page, cues), *answer_slots(page, asked), *name_slots(page)]
+    claims = sorted(slot.start for slot in cued if slot.kind in CLAIMS)
+    hits = [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
+    owners = [owner for owner in find_owners(page, hits) if _is_private(page, owner, claims)]
+    return (*hits, *owners), asks_for(page, cues)
 
 
 def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hit]:

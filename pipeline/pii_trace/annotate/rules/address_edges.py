@@ -7,13 +7,16 @@ import regex
 
 from pii_trace.annotate.rules.dates import YEAR_ALONE, date_pattern
 from pii_trace.annotate.rules.lexicon import FUNCTION_WORD, zipf
-from pii_trace.annotate.rules.page import Page
+from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.phones import PHONE
 from pii_trace.annotate.rules.vocabulary import is_label, words
 from pii_trace.forms.respelled.words import any_of
 from pii_trace.forms.respelled.words import words as generic_words
 
-HOUSE = r"\d{1,5}+(?:[A-Za-zА-Яа-я]|[ ]?bis)?(?:[/-](?:\d{1,4}+[A-Za-z]?|I{1,3}|hs)){0,2}(?![\p{Latin}\d%]|[.,:]\d)"
+HOUSE = (
+    r"\d{1,5}+(?:[A-Za-zА-Яа-я]|[ ]?bis|[ ][A-Ha-h](?:[ ]\d{1,3})?(?=,[ ]))?"
+    r"(?:[/-](?:\d{1,4}+[A-Za-z]?|I{1,3}|hs)){0,2}(?![\p{Latin}\d%]|[.,:]\d)"
+)
 POSTCODE = (
     r"(?:\d{5}(?:-\d{3,4})?|\d\d-\d{3}|\d{4}-\d{3}|\d{3}[ ]\d\d|\d{4}[ ]?[A-Z]{2}|\d{6}|\d{4}"
     r"|[A-Z]{1,2}\d[A-Z\d]?[ ]?\d[A-Z]{2}|[A-Z]\d[A-Z][ ]?\d[A-Z]\d)\b"
@@ -22,16 +25,18 @@ TOWN = r"\p{Lu}[\p{L}'-]{1,24}+(?:[ ](?:(?:am|an[ ]der|de|upon|nad)[ ])?\p{Lu}[\
 BREAK = r"(?:,?[ ]?\r?\n>?[ ]?|[ ]-[ ]|,?[ ])"
 PLACE = regex.compile(
     rf"""(?:\.(?=[,\n]))? {BREAK}
-      (?: {POSTCODE},?[ ]{TOWN}
+      (?: (?:[A-Z]{{1,2}}-)?{POSTCODE},?[ ]{TOWN}
         | (?:{TOWN}{BREAK}{{1,2}}){{1,3}} (?!(?:19|20)\d\d\b){POSTCODE}(?![-/]?\d|[ ]\d) )  # with region and country
     | ,[ ]{TOWN}(?:,[ ][A-Z]{{2}}\b)?(?=[.,\n]|$)
     | [,،][ ]\p{{Lo}}[\p{{Lo}}\p{{M}}]{{1,14}}+                                             # without capitals
       (?:[ ](?![وו])[\p{{Lo}}\p{{M}}]{{2,14}}+(?=[.,،\n]|[ ]\d|$))? (?:[ ]\d{{5,6}}\b)?""",
     regex.VERBOSE,
 )
+# Without capitals, only a postcode that no other number looks like shows where the town ends.
+SMALL_PLACE = re.compile(r"(?:,? [a-z]{2,20}+){0,3}?,? (?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]{2} \d{5})\b")
 NEXT_SUBJECT = regex.compile(
     r"""(?<=\d|\p{L}{6}|\p{Lu}{3}|\p{Lu}\p{Ll}{3}(?<!Avda|Blvd|Dpto))\.[ ](?=\D) | [;!?] | [ ]/[ ]  # a full stop
-    | ,[ ][\p{L} ]{2,20}: | [ ]\p{L}{2,20}:(?!\d)                                 # another field
+    | ,[ ][\p{L} ]{2,20}: | [ ](?!No:)\p{L}{2,20}:(?!\d)                          # another field
     | ,[ ]\p{Ll}{6,}+[ ](?!\p{Lu}|\d{1,4}(?:,|$))                                # a clause, but not ", apartment 4"
     """,
     regex.VERBOSE,
@@ -42,11 +47,15 @@ LONGEST = 100  # characters
 AFTER_PAUSE = regex.compile(r"[,.(] ?([\p{L}\p{M}]++)")
 
 
+def address_hit(page: Page, start: int, street_end: int) -> Hit:
+    return Hit(start, with_rest_of_address(page, street_end), "private_address")
+
+
 def with_rest_of_address(page: Page, end: int) -> int:
     """From the end of the street and number."""
     if unit := _units(page.language).match(page.cased, end):
         end = unit.end()
-    place = PLACE.match(page.cased, end)
+    place = PLACE.match(page.cased, end) or SMALL_PLACE.match(page.cased, end)
     if not place or any(_opens_field(word, page.language) for word in re.findall(r"\w+", place[0].lower())):
         return end
     return place.end()
@@ -70,23 +79,24 @@ def address_from(page: Page, start: int) -> int:
     unsure = 0  # words in a row, in a script without capitals
     while part := PART.match(page.cased, position, limit):
         word, position = part["word"], part.end()
-        unsure *= "," not in part["gap"] and "،" not in part["gap"]
-        generic = any(word.lower() in generic_words("addresses", kind) for kind in ("streets", "units"))
-        if word.lower() in words("and", page.language) and len(word) > 1:
+        if "," in part["gap"] or "،" in part["gap"]:
+            unsure = 0
+        small = word.lower()
+        generic = small in generic_words("addresses", "streets") or small in generic_words("addresses", "units")
+        if small in words("and", page.language) and len(word) > 1:
             break
         if any(map(str.isdigit, word)) or word[0].isupper():
             end, unsure = position, 0
         elif word.islower():
-            if (
-                not generic
-                and word not in generic_words("addresses", "fillers")
-                and not page.text.startswith(".", position)
-            ):
+            abbreviated = page.text.startswith(".", position)
+            if not (generic or abbreviated or word in generic_words("addresses", "fillers")):
                 break
-        elif (unsure := unsure + (not generic)) > 2 or zipf(word, page.language) > FUNCTION_WORD + 1:
-            break
-        elif PAUSE.match(page.text, position) or unsure < 2 or position == limit:
-            end = position
+        else:
+            unsure += not generic
+            if unsure > 2 or zipf(word, page.language) > FUNCTION_WORD + 1:
+                break
+            if PAUSE.match(page.text, position) or unsure < 2 or position == limit:
+                end = position
     return end
 
 
@@ -98,4 +108,5 @@ def _opens_field(word: str, language: str) -> bool:
 @cache
 def _units(language: str) -> regex.Pattern[str]:
     unit = rf"(?:(?i:{any_of(words('unit', language))})\.? ?#?|#)"
-    return regex.compile(rf"(?:\.?{BREAK}{unit}(?:[A-Z]?{HOUSE}|[A-Z]\b)){{1,4}}")
+    floor_and_door = r"\d\d?\.?[oa°](?: ?(?:[A-Z]|\d[oa]?|izq\w{0,6}|dcha|esq|dto))?\b"  # "3º B", folded
+    return regex.compile(rf"(?:\.?{BREAK}(?:{unit}(?:[A-Z]?{HOUSE}|[A-Z]\b)|{floor_and_door})){{1,4}}")

@@ -8,7 +8,8 @@ from pii_trace.annotate.rules.address_edges import POSTCODE
 from pii_trace.annotate.rules.lexicon import zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.phones import PHONE
-from pii_trace.annotate.rules.slots import skip_fillers
+from pii_trace.annotate.rules.slots import value_start
+from pii_trace.annotate.rules.vocabulary import is_label
 from pii_trace.records import Label
 
 
@@ -41,9 +42,10 @@ CODE = re.compile(
         (?: [ ]?[А-Я]{{2}}[ ]?\d{{0,3}}+\b
           | [ ](?:№[ ]?)?
             (?: \d{{2,}}+(?:[-/]\d++)*+[A-Z]{{0,2}}+ | [A-Z]{{1,3}}+\d[A-Z0-9]{{0,4}}+ | \d[A-Z]{{2}}
-              | \d(?=[ ]\d) | (?<=\b\d[ ])\d
+              | \d(?=[ ]\d) | (?<=\b\d[ ])\d | (?<=\d[ ]\d{{5}}[ ])\d(?![ ][a-z])
               | (?!{WORD})(?:{CAPITALS}(?=[ ]\d) | (?<=\d[ ]){CAPITALS}) )
-            (?![A-Za-z0-9]|[:.,]\d) ) ){{0,12}}+""",
+            (?![A-Za-z0-9]|[:.,]\d) ) ){{0,12}}+
+    (?:(?<=\d{{6}})\([\dA]\))?                                                  # a check digit in brackets""",
     re.VERBOSE,
 )
 NOT_A_CODE = re.compile(
@@ -51,14 +53,23 @@ NOT_A_CODE = re.compile(
     | \d\d?[-/.]\d\d?[-/.](?:19|20)?\d\d | \d\d?/(?:20)?\d\d | \d\d?:\d\d(?::\d\d)?(?:[ ][ap]m)?
     | \d{1,6}\.\d\d? | (?:0|[1-9]\d{0,2})\.\d{5,} | \d{1,3}(?:[., ]000)+                      # amounts and measures
     | \d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km) | \d{1,3}-[a-z]{3,}.*
-    | [a-z]{3,}[-_]?\d{1,2} | [a-z_]+\.[a-z_0-9.]+                                 # names in programs
-    | (?:sha|aes|rsa|utf|iso|rfc|base|u?int|float)-?\d+""",
+    | [a-z]{3,}[-_]?\d{1,2} | [a-z_]+\.[a-z_0-9.]+ | (?:[a-z]+\d?_){2,}[a-z]+\d?   # names in programs
+    | [a-z-]+\.(?:com|org|net|io)/.*                                                           # links
+    | \d+x\d+(?:x\d+)?(?:[cm]m|px)? | (?:sha|aes|rsa|utf|iso|rfc|base|u?int|float)-?\d+""",
     re.VERBOSE,
 )
+# In capitals, these would pass for booking codes.
+STANDARD = re.compile(
+    r"(?:sha|aes|rsa)-?(?:128|256|384|512|2048|4096)|(?:iso|rfc)[ -]?\d{3,5}"
+    r"|bsd[ -]\d(?:-clause)?|[a-z]{2,8}-\d\.\d(?:-[a-z-]+)?"
+)
+SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")  # a date, unless it stands right after its cue
 AMOUNT_BEFORE = re.compile(r"[$€£¥₩₹] ?\Z|\d[,.]\Z")
 AMOUNT_AFTER = re.compile(
     r",\d{3}\b|[.,]\d\d\b| ?(?:[%$€£원円元年년]|(?:usd|eur|euros?|dollars|zl|pln|руб\w*|miles|points)\b)"
+    r"| (?:bytes|rows|records|items|units|users|people|views|times)\b"
 )
+FIELD_NAME_END = re.compile(r"=[\"']")
 YEAR = re.compile(r"(?:19|20)\d\d")
 NEXT_IN_LIST = re.compile(r"[\"'*]{0,2}(?:,\s{0,20}+(?:and |or )?| and | or | / )[\"'*]{0,2}")
 JOINED_BEFORE = re.compile(r"[a-z_]{1,30}\Z")
@@ -73,7 +84,7 @@ def read_code(page: Page, slot: Slot) -> Iterator[Hit]:
         if prefix := JOINED_BEFORE.search(text, max(0, slot.start - 30), slot.start):
             yield Hit(prefix.start(), number.end(), label)
         return
-    start = slot.start if slot.labelled else skip_fillers(page, slot.start)
+    start = value_start(page, slot)
     if not DIGIT.search(text, start, slot.end) and not page.cased[start : start + 5].isupper():
         return
     pattern = PHONE if slot.kind == "phone" else CODE
@@ -84,6 +95,8 @@ def read_code(page: Page, slot: Slot) -> Iterator[Hit]:
             return
         if _fits(page, slot, code, adjacent=not gap.strip("\"'*`(# ")):
             yield Hit(*code.span(), label)
+            if slot.quoted:  # what follows is another field or column
+                return
             if not slot.asked:
                 yield from _rest_of_list(page, slot, pattern, code.end())
                 return
@@ -94,8 +107,11 @@ def is_code(page: Page, code: re.Match[str], quoted: bool = False) -> bool:
     before = AMOUNT_BEFORE.search(page.text, max(0, code.start() - 2), code.start())
     if not quoted and (before or AMOUNT_AFTER.match(page.text, code.end())):
         return False
+    if FIELD_NAME_END.match(page.text, code.end()):
+        return False
     in_capitals = code[0].isupper() and code[0].replace("-", "").isalnum() and len(code[0]) > 5
-    return in_capitals or not NOT_A_CODE.fullmatch(code[0].lower())
+    small = code[0].lower()
+    return not STANDARD.fullmatch(small) and (in_capitals or not NOT_A_CODE.fullmatch(small))
 
 
 def _is_too_far(gap: str, slot: Slot) -> bool:
@@ -104,13 +120,14 @@ def _is_too_far(gap: str, slot: Slot) -> bool:
 
 
 def _rest_of_list(page: Page, slot: Slot, pattern: re.Pattern[str], position: int) -> Iterator[Hit]:
-    """In a sentence or an array. In a row of a table, what follows is another column."""
-    if slot.quoted and "[" not in page.text[max(0, slot.start - 24) : slot.start]:
-        return
     for _ in range(LONGEST_LIST):
         separator = NEXT_IN_LIST.match(page.text, position)
         code = separator and pattern.match(page.cased, separator.end())
-        if not code or not _fits(page, slot, code, adjacent=True):
+        if (
+            not code
+            or is_label(code[0].split()[0].lower(), page.language)
+            or not _fits(page, slot, code, adjacent=True)
+        ):
             return
         yield Hit(*code.span(), EXPECTED[slot.kind].label)
         position = code.end()
@@ -131,6 +148,10 @@ def _fits(page: Page, slot: Slot, code: re.Match[str], adjacent: bool) -> bool:
         return False
     if slot.kind == "reference" and small.endswith("000"):  # "an order of 150000 units"
         return False
+    if slot.kind == "pin" and digits < size <= 4:  # "gate B12", "pin A10"
+        return False
+    if slot.kind == "number" and adjacent and not slot.asked and SORT_CODE.fullmatch(small):
+        return True
     doubtful = YEAR.fullmatch(small) or (digits < 3 and not code[0].isupper())
     if not adjacent and (doubtful or (slot.kind in ("pin", "ending") and digits < size)):
         return False

@@ -8,6 +8,8 @@ import regex
 
 from pii_trace.annotate.rules.cues import Cue
 from pii_trace.annotate.rules.page import Hit, Page, Slot
+from pii_trace.annotate.rules.slots import skip_fillers
+from pii_trace.annotate.rules.vocabulary import is_unspaced, words
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.respelled.words import any_of
 from pii_trace.forms.respelled.words import words as ordinals
@@ -27,13 +29,14 @@ REACH = 40  # characters between the cue and the date
 
 def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
     text, start = page.text, slot.start
-    if page.turn.role == "assistant" and not slot.labelled and "you" not in text[max(0, start - 60) : start]:
+    if page.turn.role == "assistant" and not slot.labelled and not _addresses_user(page, start):
         return  # a public figure's; if the user gave it, it is spread here from there
     date = date_pattern(page.language).search(text, start, slot.end if slot.labelled else slot.end + REACH)
     if date and not slot.asked and date.start() - start > REACH:
         date = None
     if not date and (slot.labelled or slot.asked):
         date = WITHOUT_SEPARATORS.match(text, start, slot.end)
+    date = date or WITHOUT_SEPARATORS.match(text, skip_fillers(page, start), slot.end)
     if date := date or YEAR_ALONE.search(text, start, start + len(" in 1999  ")):
         yield Hit(*date.span(), "private_date")
 
@@ -47,10 +50,16 @@ def before_born(page: Page, cue: Cue) -> Iterator[Hit]:
 @cache
 def date_pattern(language: str) -> re.Pattern[str]:
     month = rf"{any_of(_months('en') | _months(language))}(?![^\W\d])"
-    day, year = rf"{DAY}(?:st|nd|rd|th|er|o|\.|-?го)?", rf"\.?,?[ -](?:del? |of |พ\.ศ\. ?)?{YEAR}"
+    day, year = rf"{DAY}(?:st|nd|rd|th|er|o|\.|-?го)?", rf"\.?,?[ -](?:del? |of |พ\.ศ\. ?)?(?:{YEAR}|'\d\d)"
     day = rf"(?:{day}|{any_of(ordinals('dates', 'days', 'en'))})"
     named = rf"{day}[ -]?(?:of |de |ב)?{month}(?:{year})?|(?<![^\W\d]){month}(?:\.? (?:the )?{day}(?:{year})?|{year})"
-    return re.compile(rf"(?<![\d./])(?<![a-z\d]-)(?:{IN_FIGURES}|{named})(?<!\.)(?!\d|[./-]\d)")
+    compact = rf"\d\d?-{month}-\d\d(?!\d)|\d\d{month}(?:{YEAR}|\d\d)"  # "12-Mar-85", "12MAR1985"
+    return re.compile(rf"(?<![\d./])(?<![a-z\d]-)(?:{IN_FIGURES}|{compact}|{named})(?<!\.)(?!\d|[./-]\d)")
+
+
+def _addresses_user(page: Page, position: int) -> bool:
+    before, your = page.text[max(0, position - 60) : position], words("your", page.language)
+    return not your.isdisjoint(re.findall(r"\w+", before)) or any(word in before for word in filter(is_unspaced, your))
 
 
 def _months(language: str) -> set[str]:

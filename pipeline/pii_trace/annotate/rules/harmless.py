@@ -17,6 +17,7 @@ STOCK_ADDRESS = re.compile(
     r"1234? (?:main|any|example|fake|sample|elm) (?:st|street)\b|.*\banytown\b|1600 pennsylvania|10 downing|221b baker",
     re.DOTALL,
 )
+IP_ADDRESS = re.compile(r"[\d.]+|[\da-f]*:[\da-f:]*")
 RESERVED_HOST = re.compile(r"(?:^|\.)(?:example(?:\.[a-z]{2,3})?|test|invalid|localhost)$")
 
 
@@ -27,20 +28,17 @@ def is_harmless(text: str, label: Label) -> bool:
     match label:
         case "private_email":
             mailbox, _, host = value.rpartition("@")
+            if len(digits) >= 7 and not is_made_up(digits):  # a phone or a customer's number as the mailbox
+                return False
             stock = mailbox in listed("stock_accounts") or _is_stock_name(mailbox)
             return stock and (bool(RESERVED_HOST.search(host)) or host.partition(".")[0] in listed("stock_hosts"))
         case "private_url":
-            return (
-                _is_public_ip(value)
-                if re.fullmatch(r"[\d.]+|[\da-f]*:[\da-f:]*", value)
-                else not is_personal_url(value)
-            )
+            return _is_nobodys_ip(value) if IP_ADDRESS.fullmatch(value) else not is_personal_url(value)
         case "private_phone":
             return bool(FICTION_PHONE.fullmatch(digits)) or is_made_up(digits)
         case "account_number" | "other_pii":
-            return re.sub(r"\W", "", value) in listed("stock_numbers") or (
-                is_made_up(digits) and len(digits) * 2 > len(value)
-            )
+            mostly_digits = len(digits) * 2 > len(value)
+            return re.sub(r"\W", "", value) in listed("stock_numbers") or (mostly_digits and is_made_up(digits))
         case "secret":
             return is_blank(value) or value in listed("stock_secrets") or value.endswith(("example", "examplekey"))
         case "private_person":
@@ -93,7 +91,7 @@ def is_made_up(number: str) -> bool:
     )
 
 
-def _is_public_ip(value: str) -> bool:
+def _is_nobodys_ip(value: str) -> bool:
     try:
         address = ipaddress.ip_address(value)
     except ValueError:

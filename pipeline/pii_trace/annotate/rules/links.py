@@ -58,12 +58,13 @@ def _end(text: str, position: int) -> int:
 
 @cache
 def _personal() -> re.Pattern[str]:
-    opening = r"^(?:https?://)?(?:[a-z]{1,3}\.)?"
+    opening = r"^(?:https?://)?(?:(?!api)[a-z]{1,3}\.|mobile\.)?"
     people = r"(?:users?|u|profiles?|members?|people|patients?|customers?)"
     kinds = (
         rf"{opening}{any_of(listed('profile_sites'))}/@?[\w.-]{{2,}}+/?(?:$|\?|status/|\d+$)",
         rf"{opening}(?:[\w-]+\.)?{any_of(listed('share_links'))}.",
-        rf"/(?:~|@(?![\w-]+/)|{people}/(?=[\w.-]*\d\d|\w+[._-]\w+/?$))\w",
+        rf"/(?:~|@(?![\w-]+/)|{people}/(?=[\w.-]*\d\d|\w+(?!\.html)[._-]\w+/?$))\w",
+        r"[?&](?:q|ll|query|destination)=-?\d{1,3}\.\d{4,15},",  # a pin on a map
         rf"[?&]{any_of(listed('personal_parameters'))}=[\w.@+-]{{5}}",
     )
     return re.compile("|".join(kinds))

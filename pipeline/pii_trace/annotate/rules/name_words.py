@@ -31,6 +31,7 @@ WORD = regex.compile(
 )
 # Capitals where no name has them. "McRae" and "DeShawn" pass.
 JUMBLED = regex.compile(r"\p{Lu}{2}\p{Ll}|\p{Ll}\p{Lu}(?:\p{Lu}|$)|^\p{Ll}+\p{Lu}|\p{Ll}\p{Lu}\p{Ll}+\p{Lu}")
+CAMEL_CASE = regex.compile(r"\p{Ll}{4}\p{Lu}")  # longer before its hump than "FitzGerald"
 SENTENCE_OPENING = regex.compile(r"(?r)(?:^|[.!?:\n>|])[\s\"'*(\[-]{0,6}")
 ARABIC_FAMILY = regex.compile(r"ال\w{2,}ي")
 AND_PREFIXES = "وו"  # Arabic and Hebrew join "and" to the next word
@@ -103,10 +104,10 @@ def _belongs(page: Page, run: list[Word], word: Word, any_case: bool, vouched: b
         return usual and word[0].istitle() and small not in words("lead", language)
     if word[0][0].isupper():
         return _belongs_capitalised(page, run, word)
-    if word[0].islower():
+    if word[0][0].islower():
         # Where words inflect, a rare one after a name is as likely to be a verb.
         follows_on = not run or (run[0][0].islower() and (language == "en" or vouched or is_listed_name(small)))
-        return any_case and follows_on and could_be_name(small, language)
+        return any_case and follows_on and word[0].islower() and could_be_name(small, language)
     return _belongs_caseless(run, small, language, vouched)
 
 
@@ -116,7 +117,7 @@ def _belongs_capitalised(page: Page, run: list[Word], word: Word) -> bool:
         return bool(run) or is_listed_name(small) or not opens_sentence(page, word.start())
     if len(small.rstrip(".")) == 1 or is_listed_name(small):
         return True
-    if any(map(JUMBLED.search, word[0].split("-"))) or small in listed("not_names"):
+    if any(map(JUMBLED.search, word[0].split("-"))) or CAMEL_CASE.search(word[0]) or small in listed("not_names"):
         return False
     names_next_field = run and page.text.startswith(":", word.end())
     return zipf(small, page.language) < (RARE if names_next_field else EVERYDAY)

@@ -20,39 +20,65 @@ from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import skip_fillers
 from pii_trace.annotate.rules.vocabulary import is_label, is_unspaced, listed, words
 
-GAP = regex.compile(r"[ \t,.!:*\"「-]{0,4}+(?:\r?\n\s{0,4}+)?")
-AND = regex.compile(r", (?:and )?| (?:and|&|und|et|y|e|i|en|и) | ?/ ?")
-FAMILY_FIRST = regex.compile(
-    r"(\p{Lu}\p{Ll}{1,20}), (\p{Lu}[\p{L}-]{1,20})(?=$|[\"\n;]| [<(]|, \p{Ll})"
-)  # "Park, Min-jun"
-PLAIN_WORDS = regex.compile(r"[\p{L}\p{M} .,'/-]++")
+GAP = regex.compile(r"[ \t,.!:*\"「-]{0,4}+(?:\r?\n\s{0,4}+(?:> )?)?")
+AND = regex.compile(r"[,;] (?:and )?| (?:and|&|und|et|y|e|i|en|и) | ?/ ?")
+AND_IN_PROSE = regex.compile(r" (?:and|&|und|et|y|e|i|en|и) ")
+FAMILY_FIRST = regex.compile(  # "Park, Min-jun", and "PARK/MINJUN MS" on a ticket
+    r"(\p{Lu}[\p{L}'-]{1,20})(?:, |(?<=\p{Lu})/)(\p{Lu}[\p{L}-]{1,20})(?=$|[\"\r\n;]| [<(]|, \p{Ll}| M(?:RS?|S)\b)"
+)
+SPELLED = regex.compile(r"(?:spel(?:led|t) )?(\p{L}(?:-\p{L}){2,30}+)(?!\p{L})")
+PARTICLES = regex.compile(r"(?:(?:van|von|de[nr]?|d[aiou]|te[nr]|zu) ){1,2}(?=\p{Lu})")
+NO_TITLE = regex.compile(r"(?r)\d ?(?:ms|pt)|(?<!\w)[mM]")
+MONSIEUR = regex.compile(r"(?<![\d.] ?)M\. ")
+PLAIN_WORDS = regex.compile(r"(?:[\p{L}\p{M} .,'-]|(?<! )/)++")
 LONGEST_LIST = 10  # names in one field
 
 
 def read_name(page: Page, slot: Slot) -> Iterator[Hit]:
     position = _start(page, slot)
-    if position is None:
+    if position is None or (slot.kind == "title" and not _is_title(page, slot.start)):
         return
     if is_unspaced(page.text[position]):
         if end := unspaced_names.name_at(page, slot, position):
             yield Hit(position, end, "private_person")
         return
-    inverted = FAMILY_FIRST.match(page.cased, position, slot.end) if slot.labelled else None
-    if (
-        inverted
-        and is_family_name(inverted[1].lower())
-        and inverted[2].lower() not in listed("places")
-        and could_be_name(inverted[2].lower(), page.language)
-    ):
-        yield Hit(*inverted.span(), "private_person")
+    if slot.labelled and (inverted := _family_first(page, position, slot.end)):
+        yield inverted
+        return
+    if slot.states_a_name and (spelled := SPELLED.match(page.text, position)):
+        yield Hit(*spelled.span(1), "private_person")
         return
     for _ in range(LONGEST_LIST):
-        if not (name := _name_at(page, slot, position)):
+        if not (name := _name_at(page, slot, position)) or _is_next_label(page, slot, name):
             return
         yield name.hit()
-        if not slot.labelled or not (joined := AND.match(page.text, name.end)):
+        if not (joined := (AND if slot.labelled else AND_IN_PROSE).match(page.text, name.end)):
             return
-        position, slot = joined.end(), slot._replace(kind="role")
+        position, slot = joined.end(), slot._replace(kind="role" if slot.labelled else "lead")
+
+
+def read_name_part(page: Page, slot: Slot) -> Iterator[Hit]:
+    """Fields such as "last" and "family" hold a name in a record, but often something else in prose."""
+    return read_name(page, slot._replace(kind="role" if slot.quoted else "heading"))
+
+
+def _family_first(page: Page, start: int, end: int) -> Hit | None:
+    if not (match := FAMILY_FIRST.match(page.cased, start, end)):
+        return None
+    family, given = match[1].lower(), match[2].lower()
+    if given in listed("places") or not could_be_name(given, page.language):
+        return None
+    unlisted = is_given_name(given) and not is_given_name(family) and could_be_name(family, page.language)
+    return Hit(*match.span(), "private_person") if is_family_name(family) or unlisted else None
+
+
+def _is_next_label(page: Page, slot: Slot, name: Name) -> bool:
+    return page.text.endswith("\n", slot.start, name.start) and page.text.startswith(":", name.end)
+
+
+def _is_title(page: Page, end: int) -> bool:
+    """Not the unit of "300 ms", nor an "m" other than the one of "M. Dupuis"."""
+    return not NO_TITLE.match(page.cased, endpos=end) or bool(MONSIEUR.match(page.cased, end - 1))
 
 
 def _start(page: Page, slot: Slot) -> int | None:
@@ -75,6 +101,8 @@ def _name_at(page: Page, slot: Slot, position: int) -> Name | None:
         return None
     if first[0].lower() in words("title", page.language) and (gap := GAP.match(page.text, first.end())):
         return name_of(name_words(page, gap.end()))
+    if slot.kind == "title" and page.language in ("en", "nl", "de") and (lead := PARTICLES.match(page.cased, position)):
+        return name_of([*WORD.finditer(page.cased, *lead.span()), *name_words(page, lead.end())])  # "Ms de Vries"
     if slot.kind == "name" and slot.labelled and (whole := _whole_field(page, slot, position)):
         return whole
     if first[0].islower() and slot.labelled and not slot.quoted and page.in_code(position):
@@ -114,14 +142,15 @@ def _is_enough(page: Page, slot: Slot, name: Name) -> bool:
     if parts[0] in listed("names_too"):  # "Thanks, Will" but not "Thanks, Will do"
         return slot.kind == "kin" or ends_clause or (len(parts) > 1 and could_be_name(parts[-1], language))
     if is_given_in_any_case(parts[0], language):
-        return slot.kind != "heading" or len(parts) > 1 or parts[0] not in listed("places")  # "From: Sydney"
+        a_place = parts[0] in listed("places") and (len(parts) == 1 or not plausible)  # "Sydney", "Victoria Palace"
+        return slot.kind != "heading" or not a_place
     if slot.kind == "kin" and language != "de":
         return zipf(parts[0], language) < COMMON or plausible
     if slot.kind in ("kin", "name") or (slot.kind == "role" and slot.labelled):
         return plausible
-    if len(parts) == 1 and slot.labelled:
+    if len(parts) == 1 and (slot.labelled or slot.kind == "role"):
         return is_family_name(parts[0]) and zipf(parts[0], language) < RARE
     if len(parts) == 1:  # German gives any noun a capital
         return slot.kind == "lead" and not zipf(parts[0], language) and name.words[0][0].istitle() and language != "de"
     unusual = all(is_listed_name(part) or not zipf(part, language) for part in parts)
-    return unusual and (slot.kind == "lead" or any(map(is_listed_name, parts)))
+    return unusual and (slot.kind == "lead" or slot.labelled or any(map(is_listed_name, parts)))

@@ -11,6 +11,7 @@ from pii_trace.forms.respelled.words import any_of, entries, tables
 PHONE = re.compile(
     r"""[+(\d] (?<![A-Za-z0-9_+].) (?<!\d[./:-].)
     (?!(?<=\()[^()]{0,6}+[^()])                                  # a bracket is the number's if it closes soon
+    (?:(?<=0)\d{2,4}[ ]/[ ](?=\d))?                              # "030 / 1234 9876"
     (?:(?<=\d)|[+ ]?\(?\d) (?:(?:[ ./-]|\)[ ]?-?|[ ]?\(|[ ]-[ ])?\d){6,16}
     (?:,?[ ]?(?:x|ext\.?|extension)[ ]?\d{1,6})? (?![A-Za-z0-9_]|[.:/-]\d)""",
     re.VERBOSE,
@@ -90,7 +91,14 @@ def _mobiles(region: str) -> re.Pattern[str]:
 
 @cache
 def _regions(language: str) -> list[str]:
-    return list(tables("numbers").get(language, {}).get("regions", "").split())
+    """Where the language is spoken: the listed countries, or else the likeliest one."""
+    from babel.core import get_global
+    from phonenumbers import SUPPORTED_REGIONS
+
+    if regions := tables("numbers").get(language, {}).get("regions"):
+        return list(regions.split())
+    likeliest = get_global("likely_subtags").get(language, "").rpartition("_")[2]
+    return [likeliest] if likeliest in SUPPORTED_REGIONS and language != "und" else []
 
 
 def find_spoken(page: Page) -> Iterator[Hit]:

@@ -1,34 +1,20 @@
-"""Keys and tokens by their well-known shapes, and passwords where a cue says that one follows."""
+"""Passwords, pass phrases and tokens, where a cue says that one follows."""
 
 import re
 from collections.abc import Iterator
 
-from pii_trace.annotate.rules.lexicon import FUNCTION_WORD, zipf
+from pii_trace.annotate.rules.lexicon import EVERYDAY, FUNCTION_WORD, zipf
 from pii_trace.annotate.rules.page import Hit, Page, Slot
-from pii_trace.annotate.rules.slots import skip_fillers
-from pii_trace.annotate.rules.vocabulary import listed
+from pii_trace.annotate.rules.slots import value_start
+from pii_trace.annotate.rules.vocabulary import listed, words
 
-LONG_WORD = re.compile(r"[\w.:+/=-]{20,}+", re.ASCII)
-KEY = re.compile(
-    r"""(?<![A-Za-z0-9])(?:
-      (?:sk|pk|rk|gsk|xai|pplx|hf|r8|npm|pypi|glpat|gh[pousr]|github_pat|xox[abeprs]|xapp|shp(?:at|ss|ca)|whsec|dop_v1
-        |lin_api|ntn|sq0(?:atp|csp)|GOCSPX)[-_](?=[\w-]{0,200}?[A-Z0-9])[\w-]{16,}+
-    | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | SG\.[\w-]{16,}+\.[\w-]{16,}+
-    | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+ | (?:AC|SK|dapi|key-)[0-9a-f]{32}\b | \d{8,10}:AA[\w-]{30,}+ )""",
-    re.VERBOSE | re.ASCII,
-)
-WALLET = re.compile(r"0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,60}")
-PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----\s*+((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)")
-URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/]{3,128})@[a-z0-9]")
-BASIC_LOGIN = re.compile(r" -u [\"']?([\w.-]{2,40}):([^\s\"']{4,128})")
 SCHEME = re.compile(r"(?:bearer|basic|token) ")
 QUOTED = re.compile(r"[\"'`“«「]([^\n\"'`”»」]{3,200}+)[\"'`”»」]")
-UNQUOTED = re.compile(r"(?:(?![\"'`<]|&\w+=)[!-~\u00c0-\u052f]){3,2000}+")
+UNQUOTED = re.compile(r"(?:(?![\"'`<]|&\w{1,40}+=)[!-~\u00c0-\u052f]){3,2000}+")
 # A line of a .env file, or a part of a connection string.
 SETTING = re.compile(
     r"(?<=[A-Z]{3}=)(?![\"'])(?:[a-z]{4}(?: [a-z]{4}){3}|[^\s;&]{6,2000}+)|(?<=\w=)[^;\n\"']{4,60}(?=;\w)"
 )
-ON_COMMAND_LINE = re.compile(r"(?:sshpass -p ?|mysql\w{0,5}(?: [^\s|]{1,40}){0,8}? -p)[\"']?([^\s\"']{4,64})")
 # "... is, by the way, kiwi2019"
 LATER = re.compile(
     r"(?:[^\W\d]{1,14}+ (?:/ )?){0,4}?([^\W\d]{4,20}+\d{2,6}+[!?]?|\d\d(?:-\d\d){2,3}|\d{4,8}[*#])(?![\w@/-])"
@@ -39,37 +25,27 @@ ASIDE = re.compile(
     r" (?:for|to|of|on|fur|pour|de|do|da|para|per|voor|от|для|к) [^\n:]{2,60}?(?: (?:is|ist|est|es|e) |: ?)"
 )
 CODE_OR_BLANK = re.compile(
-    r"""^[$<{%\[(]\W?[a-z_ ]+(?:\W|$)                       # ${secret}, <password>
-    | ^[a-z_.]+[(\[] | ^[a-z_]+(?:\.[a-z_]+)+$ | ^\.?/[a-z]+/ | ://  # a call, an attribute, a path
-    | ^(.)\1+$ | x{5} | \*{3} | \.\.\. | ^\W+$                    # masked""",
+    r"""^[$<{%\[(]\W?[a-z_ ]+(?:\W|$)                    # ${secret}, <password>
+    | ^[a-z_.]+[(\[] | ^[a-z_]\w*\.[\w.]+\(              # a call
+    | ^[a-z_]+(?:\.[a-z_]+)+$ | ^\.?/[a-z]+/ | ://       # an attribute, a path
+    | ^(.)\1+$ | x{5} | \*{3} | \.\.\. | ^\W+$           # masked""",
     re.VERBOSE,
 )
-ABOUT_SECRETS = re.compile(r"\d{1,3}-[a-z-]+|(?:sha|aes|md|argon|base|utf)-?\d+\w*|_.*")  # "8-character", "sha256"
+ABOUT_SECRETS = re.compile(  # "8-character", "sha256", "802.11ac"
+    r"\d{1,3}-[a-z-]+|(?:sha|aes|md|argon|base|utf)-?\d+\w*|_.*|wpa\d(?:-[a-z]+)?|802\.11\w*|[\d.]+ghz"
+)
+ENCODED = re.compile(r"(?![0-9a-f]{8}-[0-9a-f]{4}-)[A-Za-z0-9+/_-]{12,2000}+={0,2}(?!\.\w)")  # but no UUID or file
+RUN = re.compile(r"\d+|[a-z]+|[A-Z]+")
+SAYS_PASSWORD = re.compile(r"(?:[Mm]y (?:\w+ )?password is|Password:) (\w+)(?=[.,!\r\n]|$| and )")
 SYMBOL = re.compile(r"[!@#$%^&*+]\w|\w[@#$%^&*+]")
-
-
-def find_secrets(page: Page) -> Iterator[Hit]:
-    cased = page.cased
-    for word in LONG_WORD.finditer(cased):
-        keys = KEY.finditer(cased, *word.span())
-        yield from (Hit(*key.span(), "secret") for key in keys if not is_blank(key[0].lower()))
-        if wallet := WALLET.fullmatch(word[0].rstrip(".")):
-            yield Hit(word.start(), word.start() + wallet.end(), "account_number")
-    for block in PRIVATE_KEY.finditer(cased):
-        yield Hit(block.start(1), block.start(1) + len(block[1].rstrip()), "secret")
-    for password in ON_COMMAND_LINE.finditer(page.text) if " -p" in page.text else ():
-        if not is_blank(password[1]):
-            yield Hit(*password.span(1), "secret")
-    for login in BASIC_LOGIN.finditer(page.text):
-        if not is_blank(login[2]):
-            yield from (Hit(*login.span(1), "private_person"), Hit(*login.span(2), "secret"))
-    yield from (Hit(*url.span(1), "secret") for url in URL_PASSWORD.finditer(page.text) if not is_blank(url[1]))
 
 
 def read_secret(page: Page, slot: Slot) -> Iterator[Hit]:
     text = page.text
-    start = slot.start if slot.labelled else skip_fillers(page, slot.start)
-    stated = slot.labelled or bool(text[slot.start : start].strip()) or (slot.asked and " " not in text)
+    if not slot.labelled and not slot.asked and text.startswith(("@", "/", "}"), slot.start):
+        return  # the cue holds a secret's place, as in "user:password@host"
+    start = value_start(page, slot)
+    stated = _is_stated(page, slot, start) or (slot.asked and " " not in text)
     if not stated and (aside := ASIDE.match(text, slot.start, slot.end)):
         start, stated = aside.end(), True
     if slot.labelled and (setting := SETTING.match(page.cased, start)) and not is_blank(setting[0].lower()):
@@ -91,13 +67,20 @@ def read_secret(page: Page, slot: Slot) -> Iterator[Hit]:
         yield Hit(start, end, "secret")
 
 
+def read_key(page: Page, slot: Slot) -> Iterator[Hit]:
+    """Most fields called "key" hold a name or a path. A secret one keeps changing between letters and digits."""
+    if key := ENCODED.match(page.cased, slot.start):
+        runs = RUN.findall(key[0])
+        if sum(map(str.isdigit, runs)) >= 3 and len(key[0]) < 3.5 * len(runs):
+            yield Hit(*key.span(), "secret")
+
+
 def read_passphrase(page: Page, slot: Slot) -> Iterator[Hit]:
     yield from read_secret(page, slot)
-    start = slot.start if slot.labelled else skip_fillers(page, slot.start)
-    stated = slot.labelled or page.text[slot.start : start].strip()
-    phrase = SEVERAL_WORDS.match(page.text, start)
+    start = value_start(page, slot)
+    phrase = SEVERAL_WORDS.match(page.text, start) if _is_stated(page, slot, start) else None
     # Unlike a sentence, it has no small words to hold it together.
-    if stated and phrase and max(zipf(word, page.language) for word in phrase[1].split()) < FUNCTION_WORD:
+    if phrase and max(zipf(word, page.language) for word in phrase[1].split()) < FUNCTION_WORD:
         yield Hit(*phrase.span(1), "secret")
 
 
@@ -107,8 +90,12 @@ def is_blank(value: str) -> bool:
     return bool(CODE_OR_BLANK.search(value)) or "your" in parts or all(part in listed("stock_words") for part in parts)
 
 
+def _is_stated(page: Page, slot: Slot, start: int) -> bool:
+    """Whether "is" or a colon stands between the cue and the value."""
+    return slot.labelled or bool(page.text[slot.start : start].strip())
+
+
 def _is_secret(page: Page, slot: Slot, value: str, stated: bool, quoted: bool) -> bool:
-    """`stated` says that "is" or a colon stood before it."""
     small, has_digit = value.lower(), any(map(str.isdigit, value))
     if len(value) < (12 if slot.kind == "token" else 4) or is_blank(small) or ABOUT_SECRETS.fullmatch(small):
         return False
@@ -119,10 +106,19 @@ def _is_secret(page: Page, slot: Slot, value: str, stated: bool, quoted: bool) -
         return jumbled or (has_digit and len(re.findall(r"\d+|[A-Za-z]+", value)) > 2)
     if has_digit or SYMBOL.search(value):
         return stated or slot.asked or len(value) >= 6
-    invented = (
-        (value.islower() or value.istitle())
-        and value.isalpha()
-        and not zipf(small, page.language)
-        and not small.endswith(("ed", "ing"))
-    )
-    return stated and (quoted or (invented and not page.in_code(slot.start)))
+    chosen = value.isalpha() and not page.in_code(slot.start) and _is_chosen_word(page, slot, value)
+    return stated and (quoted or chosen)
+
+
+def _is_chosen_word(page: Page, slot: Slot, word: str) -> bool:
+    """As in "my password is sunshine", but not "my password is wrong" or `password: hashedPassword`."""
+    small = word.lower()
+    if not (word.islower() or word.istitle()):
+        return not slot.labelled and not word.isupper() and page.turn.role == "user"
+    if small.endswith(("ed", "ing")):
+        return False
+    if not (frequency := zipf(small, page.language)):
+        return True
+    telling = frequency < EVERYDAY and small not in words("password_state", "en") and not small.endswith(("ble", "ly"))
+    said = SAYS_PASSWORD.search(page.cased, max(0, slot.start - 30), slot.start + 50)
+    return telling and page.turn.role == "user" and said is not None and said[1] == word

@@ -4,21 +4,32 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+import regex
+
 from pii_trace.annotate.rules.cues import FIELD_NAMES, Cue
 from pii_trace.annotate.rules.page import Page, Slot
 from pii_trace.annotate.rules.vocabulary import words
 from pii_trace.forms.respelled.words import any_of
 
 REACH = 160  # characters after a cue in which its value may lie
+QUOTED_REACH = 2000  # and in which its closing quote or tag may
 SEPARATOR = r"""
-    (?:\ ?\([^()\n]{1,30}\))? \.? [*_"'`\]]{0,3}
-    (?: \ {0,20}+ (?:=>|<>|!=|:=|===?|[:=|\t]) | \ {1,3}-\ (?=\S)
-      | ,\s{0,20}+"value":  | \ value=
-      | (?:\ [\w-]{1,20}="[^"\n]{0,40}"){0,3} > (?=[^<\s])
-      | :? (?:</\w{1,10}>:?\s{0,20}+){1,2}+ (?!<th|<tr) (?:<\w{1,10}[^<>\n]{0,60}+>){0,2} )
-    (?:[*_]{2}|</\w{1,10}>)? [ \t]{0,40}+ (?:\r?\n[ \t]{0,20}+)? (?:[*_]{2})? (?:\[\s{0,20}+(?=["']))? (?P<quote>["'`])?
+    (?:\ ?\([^()\n]{1,30}\)|/[a-z]{3,15}(?=:\ ))? \.? [*_"'`\]]{0,3}               # Date (DD/MM), Name/Title, **Name**
+    (?: :\ ?str(?:ing)?\ ?=                                                        # name: str =
+      | \ {0,20}+ (?:=>|<>|!=|:=|===?|[:=|\t]|\.{4,40}+) | \ {1,3}-\ (?=\S)
+      | ,\s{0,20}+"value": | \s{1,20}+value[=:]                                    # a pair of a name and a value
+      | (?:\ [\w-]{1,20}="[^"\n]{0,40}"){0,3} > (?:<!\[cdata\[|(?=[^<\s]))         # an XML element
+      | :? (?:</\w{1,10}>:?\s{0,20}+){1,2}+ (?!<th|<tr) (?:<\w{1,10}[^<>\n]{0,60}+>){0,2} )  # the next HTML cell
+    (?:[*_]{2}|</\w{1,10}>)? [ \t]{0,40}+ (?:\r?\n[ \t]{0,20}+(?P<bullet>[-*•]\ )?)? (?:[*_]{2})?
+    (?:\{\s{0,20}+"(?:s|n|value)":\ ?)? (?P<array>\[\s{0,20}+(?=["']))? (?P<quote>["'`])?
 """
-FIELD_END = re.compile(r"[\n<|\t]")
+NEXT_IN_ARRAY = re.compile(r""",\s{0,40}+(["'])(?P<value>[^\n]{0,200}?)\1""")
+NEXT_BULLET = re.compile(r"\n[ \t]{0,20}+[-*•] (?P<value>[^\n:]{1,160}+)(?!:)")
+NO_LABELS = {"lead", "street_last", "title"}
+# As in "482913 is your verification code".
+VALUE_FIRST = regex.compile(r"(?r)(?<!\S)(?=\S{0,40}\d)(\S{4,40}) is (?:my|your) (?:[a-z]{2,15} )?")
+MAY_COME_FIRST = {"number", "phone", "device", "password", "pin"}
+FIELD_END = re.compile(r"[\n<|\t]|\]\]>")
 SENTENCE_END = re.compile(r"[?!。]|(?<=\w{4})\.\s|\n\s*?\n")
 ASKS_FOR = frozenset(FIELD_NAMES - {"email", "ip", "passphrase", "token"} | {"reference"})
 QUESTION_MARK = re.compile("[?؟]")
@@ -28,21 +39,36 @@ PREAMBLE = re.compile(r"[\s\"'*]{0,9}+(?:\w{2,9}[,.!]\s{1,3}(?=\S))?")
 
 def slots_after(page: Page, cues: Sequence[Cue]) -> Iterator[Slot]:
     text, separator = page.text, _separator(page.language)
-    labels = {cue.start: cue for cue in cues if not cue.kinds <= {"lead", "street_last", "title"}}
+    labels = {cue.start: cue for cue in cues if not cue.field_kinds <= NO_LABELS}
     for cue in cues:
         if field := separator.match(text, cue.end):
-            start, quote = field.end(), field["quote"]
-            following = labels.get(start)
-            if following and not quote and separator.match(text, following.end):  # a header row, or an empty field
-                continue
-            end = text.find(quote, start, start + 4 * REACH) if quote else -1
-            quoted = end >= 0 or field[0].endswith(">")
-            if end < 0:
-                end = _stop(FIELD_END, text, start)
-            yield from (Slot(kind, start, end, labelled=True, quoted=quoted) for kind in cue.kinds)
-        elif cue.kinds != {"heading"}:
-            end = _stop(SENTENCE_END, text, cue.end)
-            yield from (Slot(kind, cue.end, end) for kind in cue.kinds - {"heading"})
+            following = labels.get(field.end())
+            if following and not field["quote"] and separator.match(text, following.end):
+                continue  # a header row, or an empty field
+            for start, end, quoted in _values(text, field):
+                yield from (Slot(kind, start, end, labelled=True, quoted=quoted) for kind in cue.field_kinds)
+        elif cue.kinds:
+            end = _stop(SENTENCE_END, text, cue.end, REACH)
+            yield from (Slot(kind, cue.end, end) for kind in cue.kinds)
+            if (kinds := cue.kinds & MAY_COME_FIRST) and (first := VALUE_FIRST.match(text, endpos=cue.start)):
+                yield from (Slot(kind, *first.span(1), labelled=True, quoted=True) for kind in kinds)
+
+
+def _values(text: str, field: re.Match[str]) -> Iterator[tuple[int, int, bool]]:
+    """Where the field's value starts and ends, and whether that end is certain. An array or a list has several."""
+    start, quote = field.end(), field["quote"]
+    if quote and (end := text.find(quote, start, start + QUOTED_REACH)) >= 0:
+        yield start, end, True
+        while field["array"] and (item := NEXT_IN_ARRAY.match(text, end + 1)):
+            start, end = item.span("value")
+            yield start, end, True
+        return
+    in_element = field[0].endswith((">", "[cdata[")) and not field[0].endswith(("=>", "<>"))
+    end = _stop(FIELD_END, text, start, QUOTED_REACH if in_element else REACH)
+    yield start, end, in_element
+    while field["bullet"] and (item := NEXT_BULLET.match(text, end)):
+        start, end = item.span("value")
+        yield start, end, False
 
 
 def asks_for(page: Page, cues: Sequence[Cue]) -> frozenset[str]:
@@ -66,15 +92,19 @@ def names_field(page: Page, cue: Cue, end: int) -> bool:
     return bool(_separator(page.language).fullmatch(page.text[cue.end : end].rstrip() + ":"))
 
 
+def value_start(page: Page, slot: Slot) -> int:
+    return slot.start if slot.labelled else skip_fillers(page, slot.start)
+
+
 def skip_fillers(page: Page, position: int) -> int:
     """Past "is", "number" and the like, and the punctuation around them."""
     match = _fillers(page.language).match(page.text, position)
     return match.end() if match else position
 
 
-def _stop(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.search(text, start, start + REACH)
-    return match.start() if match else min(len(text), start + REACH)
+def _stop(pattern: re.Pattern[str], text: str, start: int, reach: int) -> int:
+    match = pattern.search(text, start, start + reach)
+    return match.start() if match else min(len(text), start + reach)
 
 
 @cache
