@@ -178,6 +178,16 @@ def test_a_record_that_could_not_be_built_shows_its_source_and_cannot_be_approve
     assert queue.version() == 0
 
 
+def test_a_very_long_word_is_cut_and_offsets_after_it_hold(tmp_path, tab):
+    text = f"{'x𝒜' * 3500} Ask Quillon now."
+    queue = Queue(held_run(tmp_path, [chat(text)], {"c": [Finding("audit_flag", "Quillon")]}))
+    with serving(queue) as server:
+        page = tab(server.url)
+        expect(page.locator("[data-side=source] .cut")).to_have_count(3)
+        assert "".join(page.locator("[data-side=source]").all_text_contents()) == text
+        drag_over(page, "source", "now")
+
+
 def test_a_long_conversation_scrolls_to_its_finding_with_both_sides_level(tmp_path, tab):
     filler = "The parcel for «person:Maximiliana Featherstonehaugh» is late 🙂, and nobody at the depot knows why. "
     run = held_run(

@@ -1,14 +1,15 @@
 """The queue in a terminal. Nothing in a conversation can reach the terminal as a control character."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
+from textwrap import indent
 
 import regex
 from rich.text import Text
 
 from pii_trace.console import err, out
-from pii_trace.records import Span
 from pii_trace.review.listing import Listing
 from pii_trace.review.view import RecordView, Side
 
@@ -34,7 +35,8 @@ def print_listing(listing: Listing, as_json: bool) -> None:
         return
     for row in listing.rows:
         reasons, labels = (",".join(names) or "-" for names in (row.reasons, row.labels))
-        _line(f"{row.id}  {row.status:8}  {row.language:3}  {reasons:19}  {labels}")
+        print(printable(f"{row.id}  {row.status:8}  {row.language:3}  {reasons:19}  {labels}"))
+    sys.stdout.flush()
     counts = ", ".join(f"{count:,} {status}" for status, count in listing.counts.items())
     err.print(f"{len(listing.rows):,} of {listing.total:,} shown. In the run: {counts}.")
 
@@ -50,9 +52,9 @@ def print_record(view: RecordView, as_json: bool) -> None:
             _print_side(side, flagged)
     for finding in view.findings:
         _line(f"\n{finding.reason}: {finding.explanation}", "bold red")
-        place = f"turn {finding.places[0][0]}" if finding.places else ""
-        for line in filter(None, (finding.text and f'"{finding.text}" {place}', finding.detail, finding.advice)):
-            _line(f"  {line}")
+        place = f" in turn {finding.places[0][0]}" if finding.places else ""
+        for line in filter(None, (finding.text and f'"{finding.text}"{place}', finding.detail, finding.advice)):
+            _line(indent(line.rstrip(), "  "))
     _line("")
     for each in view.history:
         _line(" ".join(filter(None, (each.when, each.who, each.action, each.text and f'"{each.text}"', each.label))))
@@ -67,7 +69,7 @@ def print_decided(views: Sequence[RecordView], as_json: bool) -> None:
         )
         return
     for view, why in results:
-        _line(" ".join([view.id, view.status, *why]))
+        print(view.id, view.status, *why)
 
 
 def _flagged(view: RecordView) -> list[tuple[int, int, int]]:
@@ -78,7 +80,7 @@ def _print_side(side: Side, flagged: Sequence[tuple[int, int, int]]) -> None:
     """Brackets carry the spans and findings, so that they show without colour too."""
     signs: list[list[tuple[int, int, str, str]]] = [[] for _ in side.turns]  # offset, order at that offset, text, style
     for span in side.spans:
-        signs[span.turn] += [(span.start, 3, "[", "cyan"), (span.end, 0, f"]({_name(span)})", "cyan")]
+        signs[span.turn] += [(span.start, 3, "[", "cyan"), (span.end, 0, f"]({span.entity_id or span.label})", "cyan")]
     for turn, start, end in flagged:
         signs[turn] += [(start, 2, ">>>", "bold red"), (end, 1, "<<<", "bold red")]
     for index, turn_signs in enumerate(signs):
@@ -88,10 +90,6 @@ def _print_side(side: Side, flagged: Sequence[tuple[int, int, int]]) -> None:
             line.append(printable(text[cursor:offset])).append(sign, style)
             cursor = offset
         out.print(line.append(printable(text[cursor:])), soft_wrap=True)
-
-
-def _name(span: Span) -> str:
-    return span.entity_id or span.label
 
 
 def _line(text: str, style: str = "") -> None:

@@ -45,12 +45,8 @@ function show(next) {
   drawConversation(record);
   $("conversation").scrollTop = scrolled;
   if (record.status === "held" && record.findings.length) {
-    pointer.atFinding(
-      Math.max(
-        0,
-        record.findings.findIndex((finding) => finding.places.length),
-      ),
-    );
+    const firstInText = record.findings.findIndex((finding) => finding.places.length);
+    pointer.atFinding(Math.max(0, firstInText));
   }
   if (!document.activeElement.matches("input, select")) $("conversation").focus();
 }
@@ -154,7 +150,7 @@ const COMMANDS = {
 };
 const perform = (command) => (command in COMMANDS ? COMMANDS[command]() : decide(command));
 
-let lastRelease;
+let lastVersions;
 
 async function watchRelease() {
   const release = await api.release().catch((error) => ({ state: "stopped", error: error.message }));
@@ -168,8 +164,10 @@ async function watchRelease() {
     stopped: release.error,
   }[release.state];
   $("retry").hidden = release.state !== "failed";
-  const [before, now] = [lastRelease, (lastRelease = `${release.applied} ${release.decisions}`)];
-  if (before && before !== now && release.state !== "stopped") inTurn(() => list.reload(record));
+  if (release.state === "stopped") return;
+  const versions = `${release.applied} ${release.decisions}`;
+  if (lastVersions && lastVersions !== versions) inTurn(() => list.reload(record));
+  lastVersions = versions;
 }
 
 $("run-name").textContent = name;

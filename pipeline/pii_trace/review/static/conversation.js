@@ -19,21 +19,16 @@ export function entityColours(record) {
 export function drawConversation(record) {
   const colours = entityColours(record);
   const sides = SIDES.map((side) => prepare(record, side));
+  const aligned = record.result && !record.paraphrased;
   const turns = [];
   for (let turn = 0; turn < Math.max(...sides.map((side) => side.length)); turn++) {
     const pair = sides.map((side) => side[turn] ?? { characters: [], spans: [], stretches: [] });
-    const aligned = record.result && !record.paraphrased;
     const ends = aligned ? rowEnds(...pair) : [pair.map((side) => side.characters.length)];
     const role = pair[0].role ?? pair[1].role;
     const element = make(`article.turn.${role}`, { lang: record.language });
     element.append(...pair.map((side) => make("h3", { lang: "en" }, side.role)));
-    const cells = pair.map((side, column) =>
-      cellsOf(
-        side,
-        ends.map((end) => end[column]),
-        colours,
-      ),
-    );
+    const endsIn = (column) => ends.map((end) => end[column]);
+    const cells = pair.map((side, column) => cellsOf(side, endsIn(column), colours));
     ends.forEach((_, row) =>
       SIDES.forEach((side, column) => {
         Object.assign(cells[column][row].dataset, { side, turn });
@@ -80,10 +75,8 @@ function cellsOf({ characters, stretches }, rowEnds, colours) {
     while (waiting.at(-1)?.start <= start) open.push(waiting.pop());
     open = open.filter((stretch) => stretch.end > start);
     while (rowEnds[row] < end) row++;
-    write(
-      open.length ? cells[row].appendChild(highlight(open, colours)) : cells[row],
-      characters.slice(start, end).join(""),
-    );
+    const parent = open.length ? cells[row].appendChild(highlight(open, colours)) : cells[row];
+    write(parent, characters.slice(start, end).join(""));
     start = end;
   }
   return cells;

@@ -44,11 +44,8 @@ export class Pointer {
   }
 
   atFinding(index) {
-    const {
-      places: [where],
-      text,
-      label,
-    } = this.#record.findings[index];
+    const { places, text, label } = this.#record.findings[index];
+    const [where] = places;
     const place = where && { side: "result", turn: where[0], start: where[1], end: where[2] };
     const shown = place ? textOf(this.#record, place) : text;
     const at = { kind: "Finding", index, target: place || text || null, text: shown, label };
@@ -61,11 +58,9 @@ export class Pointer {
     const { turn, start, end, label, entity_id } = this.#record[side].spans[index];
     const text = side === "result" ? this.#record.replaced[index] : textOf(this.#record, { side, turn, start, end });
     this.#point({ kind: "Span", index, target: text, text, label }, `[data-side=${side}] [data-span="${index}"]`);
-    for (const mark of entity_id
-      ? $("conversation").querySelectorAll(`[data-entity="${CSS.escape(entity_id)}"]`)
-      : []) {
-      mark.classList.add("akin");
-    }
+    if (!entity_id) return;
+    const mentions = $("conversation").querySelectorAll(`[data-entity="${CSS.escape(entity_id)}"]`);
+    for (const mark of mentions) mark.classList.add("akin");
   }
 
   stepFinding(step) {
