@@ -173,6 +173,7 @@ NOTHING = [
     "Chrome/122.0.61.94, kernel 5.15.0.91, broadcast ff:ff:ff:ff:ff:ff",
     '{"nextPageToken": "CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA", "name": "Victoria Palace Hotel"}',
     "font-family: Helvetica Neue; 300 ms Timeout; gate B123; a zip file of 20480 bytes; an Apple M2 8GB",
+    "We asked the professor. Television was off, and we miss Parker",
     "My password is wrong. I live at 5 minutes down the road. See Table 3, 10452 Rows",
 ]
 
@@ -238,7 +239,7 @@ def test_a_name_is_found_after_a_long_text():
 
 def test_an_address_is_found_after_a_blob():
     blob = base64.b64encode(random.Random(0).randbytes(150_000)).decode()
-    assert_marks(f"{blob} «email:ilka@brenn.test»")
+    assert_marks(f"{blob}/PW+zq3gWxt+pin/4417+u/FSN7Y72Z{blob} «email:ilka@brenn.test»")
 
 
 @pytest.mark.parametrize(

@@ -144,6 +144,8 @@ def _nearest_first(slot: Slot) -> tuple[int, bool, str]:
 def _is_private(page: Page, hit: Hit, claims: Sequence[int]) -> bool:
     """An example value is still the user's own if they give it as theirs: test data looks like that."""
     value, from_user = page.text[hit.start : hit.end], page.turn.role in ("user", "tool")
+    if hit.label != "secret" and page.in_blob(hit.start) and page.in_blob(hit.end - 1):
+        return False
     if not from_user and page.in_code(hit.start) and is_sample(value, hit.label):
         return False  # if it came from the user after all, it is spread here from there
     if not is_harmless(value, hit.label):

@@ -30,6 +30,7 @@ TO_SPACES = str.maketrans(PUNCTUATION, " " * len(PUNCTUATION))
 LATER_HUMPS = re.compile(r"[A-Z](?<=[a-z].)[A-Za-z]{1,40}+\d?(?=[\"'`]?(?: ?[:=>|\t\r\n]|[,;]\S))")
 FIRST_HUMP = regex.compile(r"(?r)[A-Z]?[a-z]{1,20}")
 HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+BY_CHANCE = 5  # a cue of up to this many letters turns up in any long enough base64
 NUMBER_SIGN = re.compile("#(?!#)")
 WORD_BEFORE = regex.compile(r"(?r)(?<![\w/.])([a-z]{2,15}) ?")
 
@@ -57,11 +58,19 @@ def find_cues(page: Page) -> list[Cue]:
         found += _search(automaton, UNSPACED_RUN.sub(lambda run: " " * len(run[0]), spaced))
     cues: list[Cue] = []
     for cue in sorted(found, key=lambda cue: (cue.start, -cue.end)):
+        if _is_by_chance(page, cue):
+            continue
         if not cues or cue.end > cues[-1].end:
             cues.append(cue)
         elif (cue.start, cue.end) == (cues[-1].start, cues[-1].end):
             cues[-1] = Cue(cue.start, cue.end, cue.kinds | cues[-1].kinds, cue.field_kinds | cues[-1].field_kinds)
     return cues
+
+
+def _is_by_chance(page: Page, cue: Cue) -> bool:
+    """As the "pw" of "IM/PW+zq3g" is."""
+    joined = page.text.startswith(("+", "/", "-", "_", "\n"), cue.end)
+    return joined and cue.end - cue.start <= BY_CHANCE and page.in_blob(cue.start)
 
 
 def _search(automaton: Automaton, spaced: str) -> Iterator[Cue]:

@@ -37,7 +37,7 @@ PLATE = re.compile(
 PLATE_DIGIT = re.compile(r"[0-9](?<=[A-ZА-Я·가-힣 ].)(?<![a-z.,:] .)")  # quicker to search for
 MASKED = re.compile(r"(?:\*{4}|x{4}|•{4})[ -]?(\d{4})(?!\d)")
 VIN = re.compile(r"(?<![a-z0-9])(?=\d{0,9}[a-z]\d{0,9}[a-z])[a-hj-npr-z0-9]{12}\d{5}(?![a-z0-9])")
-JOINT = re.compile(r"[.-]\d")  # with this after it, or reversed before it, a number is part of a longer one
+JOINT = re.compile(r"[.-]\d|-[\da-f]{12}")  # after a number, or reversed before it: it is part of a longer one
 
 
 class Format(NamedTuple):

@@ -17,7 +17,7 @@ UNCOMMON = 4.2  # "lawn"
 COMMON = 4.6  # "kitchen"
 EVERYDAY = 5.0  # "street"
 FUNCTION_WORD = 5.6  # "under"
-FURTHER_LANGUAGES = ("tr", "sv", "da", "no", "fi", "hu", "ro", "hr", "id", "yo", "sw")
+FURTHER_LANGUAGES = ("hr", "yo", "sw")  # their names count, though they have no cue words
 
 
 def zipf(word: str, language: str) -> float:

@@ -28,7 +28,8 @@ FAMILY_FIRST = regex.compile(  # "Park, Min-jun", and "PARK/MINJUN MS" on a tick
 )
 SPELLED = regex.compile(r"(?:spel(?:led|t) )?(\p{L}(?:-\p{L}){2,30}+)(?!\p{L})")
 PARTICLES = regex.compile(r"(?:(?:van|von|de[nr]?|d[aiou]|te[nr]|zu) ){1,2}(?=\p{Lu})")
-NO_TITLE = regex.compile(r"(?r)\d ?(?:ms|pt)|(?<!\w)[mM]")
+NO_TITLE = regex.compile(r"(?r)\d ?(?:ms|pt)|(?<!\w)[mM]|(?:\b(?i:i|you|we|they|them|to|will|really)|'ll|n't) miss")
+WHOLE_WORD = regex.compile(r"(?r)\p{L}{5}|miss|herr|frau|pani?")  # a title after which a full stop ends the sentence
 MONSIEUR = regex.compile(r"(?<![\d.] ?)M\. ")
 PLAIN_WORDS = regex.compile(r"(?:[\p{L}\p{M} .,'-]|(?<! )/)++")
 LONGEST_LIST = 10  # names in one field
@@ -77,7 +78,9 @@ def _is_next_label(page: Page, slot: Slot, name: Name) -> bool:
 
 
 def _is_title(page: Page, end: int) -> bool:
-    """Not the unit of "300 ms", nor an "m" other than the one of "M. Dupuis"."""
+    """Not the unit of "300 ms", the verb of "we miss", or an "m" other than the one of "M. Dupuis"."""
+    if page.text.startswith(". ", end) and WHOLE_WORD.match(page.text, endpos=end):
+        return False
     return not NO_TITLE.match(page.cased, endpos=end) or bool(MONSIEUR.match(page.cased, end - 1))
 
 

@@ -13,6 +13,8 @@ from pii_trace.forms.escapes import unescape
 from pii_trace.records import Label, Turn
 
 CAPITALS = regex.compile(r"\p{Lu}+")
+LONG_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{60,}+", re.ASCII)
+HUMP = re.compile(r"[a-z][A-Z]")  # one pair in six of base64
 FENCE = re.compile("```")
 
 
@@ -88,6 +90,15 @@ class Page:
 
     def in_code(self, position: int) -> bool:
         return bisect_right(self._fences, position) % 2 == 1
+
+    def in_blob(self, position: int) -> bool:
+        """Whether it lies inside base64, where any short word or number turns up by chance."""
+        return bisect_right(self._blob_edges, position) % 2 == 1
+
+    @cached_property
+    def _blob_edges(self) -> list[int]:
+        runs = (run for run in LONG_RUN.finditer(self.cased) if len(HUMP.findall(run[0])) * 15 > len(run[0]))
+        return [edge for run in runs for edge in run.span()]
 
     @cached_property
     def _fences(self) -> list[int]:
