@@ -93,6 +93,10 @@ def is_surname(word: str, language: str) -> bool:
     return script_of(word) == "LATIN" and folded in _widespread_surnames()
 
 
+def is_listed_name(word: str, language: str) -> bool:
+    return is_given(word, language) or is_surname(word, language)
+
+
 def is_popular(word: str, language: str) -> bool:
     """Whether a word is among the usual given names of a language's main country, or of English."""
     return any(fold_word(word) in names(code).popular for code in (language_for(word, language), "en"))

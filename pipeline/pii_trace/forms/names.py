@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed, names, table
+from pii_trace.forms.lexicon import frequency, is_given, is_listed_name, is_ordinary, is_surname, listed, names, table
 from pii_trace.forms.scripts import has_case, language_for, script_of
 
 EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
@@ -91,7 +91,7 @@ def name_inside(identifier: str, language: str, personal: bool = False) -> list[
 @lru_cache(maxsize=50_000)
 def unglue(run: str, language: str) -> list[str]:
     """Part "annaberg" or "aberg" into a given name or an initial, and a surname."""
-    if not 5 < len(run) < 30 or not run.isascii() or is_given(run, language) or is_surname(run, language):
+    if not 5 < len(run) < 30 or not run.isascii() or is_listed_name(run, language):
         return [run]
     if frequency(run, language):
         return [run]

@@ -8,6 +8,7 @@ from itertools import zip_longest
 SHORTEST_NAME = 6  # among shorter names, one letter is all the difference between two people, or a name and a word
 SHORTEST_EMAIL = 14
 SHORTEST_CLIPPED, LONGEST_CLIPPED = 3, 10
+MOST_COMPARED = 100  # thousands of addresses may start alike, and comparing each with all would be quadratic
 PET_ENDING = re.compile(r"(?:(?<=(.))\1)?(?:y|ie|i)\Z")  # "Whitty" is "Whit", with its last letter doubled
 
 
@@ -25,7 +26,7 @@ class Slips:
     def meant_by(self, typed: str) -> str | None:
         """A word that this one is a single slip away from. The first letter must be right."""
         for end in self._ends(typed):
-            for word in self._by_end.get(end, ()):
+            for word in self._by_end.get(end, [])[:MOST_COMPARED]:
                 if _is_one_slip(word, typed):
                     return word
         return None

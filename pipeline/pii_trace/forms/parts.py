@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import permutations, product
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, is_given, is_ordinary, is_surname, listed
+from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, is_given, is_listed_name, is_ordinary, listed
 from pii_trace.forms.names import with_particles, words_of
 from pii_trace.forms.scripts import has_case, language_for, script_of
 from pii_trace.forms.spellings import romanise, spellings
@@ -89,7 +89,7 @@ def _taken_apart(word: str, language: str) -> Iterator[str]:
     key = key.replace("-", "")
     for cut in range(2, len(key) - 2) if key.isascii() and 5 < len(key) < 20 else ():
         halves = key[:cut], key[cut:]
-        named = any(is_given(half, language) or is_surname(half, language) for half in halves)
+        named = any(is_listed_name(half, language) for half in halves)
         rarer = min(frequency(half, language) for half in halves)
         if (named or rarer or script != "LATIN" or "-" in word) and rarer < COMMON_WITHOUT_CASE:
             yield from (gap.join(halves) for gap in " -")
@@ -104,7 +104,7 @@ def _is_ambiguous(form: str, word: str, language: str) -> bool:
     if has_case(form):
         return is_ordinary(form, language) or (script == script_of(word) and is_ordinary(word, language))
     # Without capitals to go by, a leak is the greater risk: only clearly common words wait for a sign.
-    known = is_given(form, language) or is_surname(form, language)
+    known = is_listed_name(form, language)
     limit = (
         GRAMMAR_WORD if len(form) > 3 and is_given(form, language) else VERY_FREQUENT if known else COMMON_WITHOUT_CASE
     )
@@ -113,7 +113,7 @@ def _is_ambiguous(form: str, word: str, language: str) -> bool:
 
 def _is_word(form: str, language: str) -> bool:
     """Whether a piece of a handle is likelier a word than a name, like "bakes" in "@ilka.bakes"."""
-    known = is_given(form, language) or is_surname(form, language)
+    known = is_listed_name(form, language)
     return not known and any(frequency(stem, language) for stem in (form, form.removesuffix("s")))
 
 

@@ -9,7 +9,7 @@ import regex
 
 from pii_trace.forms.context import is_addressed, is_in_date, names_someone
 from pii_trace.forms.inflection import CASES
-from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname
+from pii_trace.forms.lexicon import frequency, is_listed_name, is_ordinary
 from pii_trace.forms.near_misses import NearNames
 from pii_trace.forms.needles import Needles
 from pii_trace.forms.online import email_around
@@ -25,6 +25,7 @@ INITIALS_AFTER = regex.compile(
 INTO_HANDLE, OUT_OF_HANDLE = re.compile("[._@][a-z]"), re.compile("[a-z][_@]")
 LONG_RUN = regex.compile(r"\p{L}{40}")
 WORD = re.compile(r"[^\W\d_]{3,}")
+ANY_WORD = 1.0
 RARE_WORD = 4.0  # "Kat" and "Micheal" are frequent enough to be listed, but rarer than this
 ONE_LETTER_WORD = 6.3  # the frequency of "a", "I" and "в"
 
@@ -75,21 +76,31 @@ def _near_misses(scene: Scene, parts: Mapping[str, Part], near: NearNames) -> It
     if not parts:
         return
     words = [word for word in near.may_be_near(_distinct_words(scene.text)) if word not in parts]
-    meant = {word: name for word in words if (name := near.misspelled_as(word) or near.clipped_to(word))}
     language = scene.language
+    meant = {
+        word: name
+        for word in words
+        if (name := near.misspelled_as(word) or near.clipped_to(word)) and not _is_word(word, language, RARE_WORD)
+    }
     for start, end, name in Needles(meant).find(scene.text):
         if splits_word(scene.text, start) or splits_word(scene.text, end):
             continue
         shown = scene.shown(start, end)
-        zipf, is_name = frequency(shown, language), is_given(shown, language) or is_surname(shown, language)
-        is_word = is_ordinary(shown, language) if is_name else zipf >= (RARE_WORD if shown.istitle() else 1)
+        is_word = _is_word(shown, language, RARE_WORD if shown.istitle() else ANY_WORD)
         if is_word or scene.in_blob(start, end) or is_in_date(scene, start, end):
             continue
         # Rare words lie around a common name: "Carted" is no slip for "Carter". In German they have capitals, too.
         is_rare_name = language != "de" and not parts[name].ambiguous and frequency(name, language) < RARE_WORD
-        is_slip = is_rare_name and not (is_name or zipf) and near.misspelled_as(scene.text[start:end]) is not None
+        is_unknown = not (is_listed_name(shown, language) or frequency(shown, language))
+        is_slip = is_rare_name and is_unknown and near.misspelled_as(scene.text[start:end]) is not None
         sure = is_slip and (_opens_email(scene, start, end) or names_someone(scene, start, end, ()))
         yield Hit(start, end, parts[name], sure or is_addressed(scene, start, end))
+
+
+def _is_word(text: str, language: str, least_frequency: float) -> bool:
+    if is_listed_name(text, language):
+        return is_ordinary(text, language)
+    return frequency(text, language) >= least_frequency
 
 
 @lru_cache(maxsize=4)  # each round of spreading reads the same text

@@ -11,7 +11,7 @@ from functools import partial
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.han import simplified, traditional
 from pii_trace.forms.inflection import Role, decline, feminine, masculines, read_name
-from pii_trace.forms.lexicon import Gender, is_given, is_surname, names
+from pii_trace.forms.lexicon import Gender, is_given, is_listed_name, is_surname, names
 from pii_trace.forms.names import Word, is_handle, name_words, words_of
 from pii_trace.forms.near_misses import NearNames
 from pii_trace.forms.scripts import KANA, NOT_LATIN, TO_KATAKANA, cased_like, has_case, language_for, script_of
@@ -206,7 +206,7 @@ class Cast:
         return next(own, None) or self.introduce(word, name)
 
     def _draw(self, lexeme: Lexeme, role: Role, gender: Gender) -> str:
-        known = is_given(lexeme.word, self.language) or is_surname(lexeme.word, self.language)
+        known = is_listed_name(lexeme.word, self.language)
         if len(lexeme.word) == 2 and lexeme.word.isupper() and not known:  # initials
             return same_shape(lexeme.word, self.rng).capitalize()
         reading = read_name([lexeme.word], self.language, gender)[0]

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.lexicon import frequency, is_given, is_ordinary, is_surname, listed, table
+from pii_trace.forms.lexicon import frequency, is_given, is_listed_name, is_ordinary, listed, table
 from pii_trace.forms.names import LETTER_RUN, name_inside, unglue
 from pii_trace.forms.online import online
 from pii_trace.forms.scripts import cased_like, script_of
@@ -46,7 +46,7 @@ class Handles:
 
     def is_compound(self, word: str) -> bool:
         """Whether one word is made of known names, like "pquandel", and is not a name of its own."""
-        listed_name = word.istitle() and (is_given(word, self.language) or is_surname(word, self.language))
+        listed_name = word.istitle() and is_listed_name(word, self.language)
         if not word.isascii() or listed_name or self.cast.known(word):
             return False
         named = sum(len(part) for run in LETTER_RUN.findall(word) for part, lexeme in self._segments(run) if lexeme)
@@ -107,7 +107,7 @@ class Handles:
     def _may_be_name(self, word: str) -> bool:
         if len(word) < 3 or self._is_generic(word):
             return False
-        return is_given(word, self.language) or is_surname(word, self.language) or not is_ordinary(word, self.language)
+        return is_listed_name(word, self.language) or not is_ordinary(word, self.language)
 
     def _adopt(self, strangers: list[str]) -> bool:
         """Kanji and Thai do not show their Latin spelling, so a Latin name goes to the first person who has none."""
