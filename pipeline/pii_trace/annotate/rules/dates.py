@@ -29,8 +29,8 @@ REACH = 40  # characters between the cue and the date
 
 def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
     text, start = page.text, slot.start
-    if page.turn.role == "assistant" and not slot.labelled and not _addresses_user(page, start):
-        return  # a public figure's; if the user gave it, it is spread here from there
+    if not slot.labelled and _is_general_knowledge(page, start):
+        return
     date = date_pattern(page.language).search(text, start, slot.end if slot.labelled else slot.end + REACH)
     if date and not slot.asked and date.start() - start > REACH:
         date = None
@@ -43,7 +43,7 @@ def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
 
 def before_born(page: Page, cue: Cue) -> Iterator[Hit]:
     """As in 1988年4月2日生まれ."""
-    if match := ENDS_WITH_DATE.match(page.text, endpos=cue.start):
+    if not _is_general_knowledge(page, cue.start) and (match := ENDS_WITH_DATE.match(page.text, endpos=cue.start)):
         yield Hit(match.start(), match.start() + len(match[0].rstrip()), "private_date")
 
 
@@ -57,9 +57,12 @@ def date_pattern(language: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\d./])(?<![a-z\d]-)(?:{IN_FIGURES}|{compact}|{named})(?<!\.)(?!\d|[./-]\d)")
 
 
-def _addresses_user(page: Page, position: int) -> bool:
+def _is_general_knowledge(page: Page, position: int) -> bool:
+    """Without a "your", the assistant gives a public figure's. If the user gave it, it is spread here from there."""
+    if page.turn.role != "assistant":
+        return False
     before, your = page.text[max(0, position - 60) : position], words("your", page.language)
-    return not your.isdisjoint(re.findall(r"\w+", before)) or any(word in before for word in filter(is_unspaced, your))
+    return your.isdisjoint(re.findall(r"\w+", before)) and not any(word in before for word in filter(is_unspaced, your))
 
 
 def _months(language: str) -> set[str]:

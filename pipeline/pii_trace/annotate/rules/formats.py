@@ -26,6 +26,9 @@ TO_SHAPE = "".join(
 )
 CARD = re.compile(r"4|5[0-8]|2[2-7]|3[04-8]|6")
 IBAN = re.compile(r"(?<![a-z0-9])(?=([a-z]{2} ?\d\d(?:[ -]?[a-z0-9]){11,30}))")
+# Grouped like this it is an IBAN even if a slip has spoiled its check digits.
+PRINTED_IBAN = re.compile(r"[A-Z]{2}\d\d [A-Z\d]{4}(?: \d{4}){2,6}(?: \d{1,3})?")
+CHARACTER = re.compile(r"[a-z0-9]")
 PLATE = re.compile(
     r"""(?<![A-Za-z0-9])
     (?: \d{2,3}[가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배하허호][ ]?\d{4}
@@ -80,10 +83,12 @@ def _ibans(page: Page, start: int, end: int) -> Iterator[Hit]:
     from stdnum import iban
 
     for match in IBAN.finditer(page.text, start, end):
-        if length := _iban_lengths().get(match[1][:2]):
-            ends = [index + 1 for index, character in enumerate(match[1]) if character.isalnum()]
-            if len(ends) >= length and iban.is_valid(match[1][: ends[length - 1]], check_country=False):
-                yield Hit(match.start(), match.start() + ends[length - 1], "account_number")
+        length = _iban_lengths().get(match[1][:2])
+        ends = [found.end() for found in CHARACTER.finditer(page.text, *match.span(1))] if length else []
+        if length and len(ends) >= length:
+            number = page.cased[match.start() : ends[length - 1]]
+            if PRINTED_IBAN.fullmatch(number) or iban.is_valid(number, check_country=False):
+                yield Hit(match.start(), ends[length - 1], "account_number")
 
 
 def _passes(check: str, number: str) -> bool:

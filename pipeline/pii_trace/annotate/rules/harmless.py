@@ -12,11 +12,13 @@ from pii_trace.records import Label
 
 FICTION_PHONE = re.compile(
     r"1?(?:\d{3})?55501\d\d|1?555(?:555|123)\d{4}|(?:44|0)(?:7700900|2079460)\d{3}|1?8(?:00|33|44|55|66|77|88)\d{7}"
+    r"|\d{1,5}(?:0{8}|9{8})"
 )
 STOCK_ADDRESS = re.compile(
     r"1234? (?:main|any|example|fake|sample|elm) (?:st|street)\b|.*\banytown\b|1600 pennsylvania|10 downing|221b baker",
     re.DOTALL,
 )
+NO_REPLY = re.compile(r"(?:no|do[._-]?not)[._-]?reply|mailer-daemon")
 IP_ADDRESS = re.compile(r"[\d.]+|[\da-f]*:[\da-f:]*")
 RESERVED_HOST = re.compile(r"(?:^|\.)(?:example(?:\.[a-z]{2,3})?|test|invalid|localhost)$")
 
@@ -30,6 +32,8 @@ def is_harmless(text: str, label: Label) -> bool:
             mailbox, _, host = value.rpartition("@")
             if len(digits) >= 7 and not is_made_up(digits):  # a phone or a customer's number as the mailbox
                 return False
+            if NO_REPLY.fullmatch(mailbox):
+                return True
             stock = mailbox in listed("stock_accounts") or _is_stock_name(mailbox)
             return stock and (bool(RESERVED_HOST.search(host)) or host.partition(".")[0] in listed("stock_hosts"))
         case "private_url":
@@ -86,9 +90,8 @@ def _is_stock_name(value: str) -> bool:
 def is_made_up(number: str) -> bool:
     """Counting, or one digit over and over."""
     digits = re.sub(r"\D", "", number)
-    return len(digits) >= 5 and (
-        len(set(digits[1:])) == 1 or digits in "01234567890123456789" or digits in "9876543210"
-    )
+    counts = digits in "01234567890123456789" or digits in "9876543210"
+    return len(digits) >= 5 and (counts or len(set(digits[1:])) == 1)
 
 
 def _is_nobodys_ip(value: str) -> bool:

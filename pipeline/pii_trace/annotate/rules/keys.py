@@ -13,7 +13,7 @@ KEY = re.compile(
         |lin_api|ntn|sq0(?:atp|csp)|GOCSPX|glrt|dckr_pat|sbp|tskey|figd|PMAK|tvly|nvapi|xkeysib)
       [-_](?=[\w-]{0,200}?[A-Z0-9])[\w-]{16,}+
     | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,}+ | (?:ya29|hvs)\.[\w.-]{20,}+ | SG\.[\w-]{16,}+\.[\w-]{16,}+
-    | (?:AC|SK|dapi|key-)[0-9a-f]{32}\b | \d{8,10}:AA[\w-]{30,}+
+    | (?:AC|SK|dapi|key-)[0-9a-f]{32}\b | \d{8,10}:AA[\w-]{30,}+ | \d{6}(?:-\d{6}){7}\b
     | (?=[A-Z-]{0,28}+\d)(?=[\d-]{0,28}+[A-Z])[A-Z\d]{5}(?:-[A-Z\d]{5}){4}(?![\w-])               # a product key
     | (?:\$(?:2[aby]|[156]|apr1|argon2id?)|pbkdf2_sha\d{1,3})\$[\w./$=,+]{20,}[\w./=]   # a password's hash
     | eyJ[\w-]{8,}+ (?:\.[\w-]{8,}+\.[\w-]*+ | (?P<no_jwt>)) )  # passed over whole, or each "eyJ" in it is tried""",

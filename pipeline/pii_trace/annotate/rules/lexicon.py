@@ -49,6 +49,11 @@ def could_be_name(word: str, language: str) -> bool:
     return zipf(word, language) < bound and word not in listed("not_names")
 
 
+def could_be_surname(word: str, language: str) -> bool:
+    """With a capital letter and after a given name, even a frequent one such as "Smith" is."""
+    return is_family_name(word) or word in listed("surnames_too") or could_be_name(word, language)
+
+
 @cache
 def _frequencies(language: str) -> dict[str, float]:
     """By folded word, so that "Grusse" is as ordinary as "Grüße"."""

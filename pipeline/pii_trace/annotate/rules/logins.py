@@ -39,7 +39,7 @@ PLACES = [
         ("u/", rf"(?<![\w/.-])/?u/{USER}"),
     )
 ]
-HOME = re.compile(r"(?:[/\\](?:Users|home)|:\\{1,2}(?i:users))[/\\]{1,2}([^\W\d][\w.-]{1,31})")
+HOME = re.compile(r"(?:[/\\](?:Users|home)|:\\{1,2}(?i:users))[/\\]{1,2}([^\W\d][\w.-]{0,30}\w)")
 
 
 def find_logins(page: Page) -> Iterator[Hit]:

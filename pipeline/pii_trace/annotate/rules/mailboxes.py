@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from pii_trace.annotate.rules.devices import IPV4
-from pii_trace.annotate.rules.lexicon import could_be_name, is_given_name, is_listed_name, zipf
+from pii_trace.annotate.rules.lexicon import could_be_name, could_be_surname, is_given_name, is_listed_name, zipf
 from pii_trace.annotate.rules.name_words import name_words
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import value_start
@@ -83,7 +83,7 @@ def find_handles(page: Page) -> Iterator[Hit]:
             yield Hit(start, end, "private_person")
         if is_given_name(mention[1]) and len(full_name := name_words(page, start)) > 1:  # "@Ann Berg"
             surname = full_name[1]
-            if could_be_name(surname[0].lower(), page.language):
+            if could_be_surname(surname[0].lower(), page.language):
                 yield Hit(start, surname.end(), "private_person")
 
 

@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from pii_trace.annotate.rules.harmless import is_harmless
-from pii_trace.annotate.rules.lexicon import UNCOMMON, could_be_name, is_given_in_any_case, is_given_name, zipf
+from pii_trace.annotate.rules.lexicon import (
+    UNCOMMON,
+    could_be_name,
+    could_be_surname,
+    is_given_in_any_case,
+    is_given_name,
+    zipf,
+)
 from pii_trace.annotate.rules.name_words import Name, name_of, name_words
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.vocabulary import listed
@@ -80,8 +87,7 @@ def _owns(page: Page, name: Name, mailbox: str, in_header: bool) -> bool:
     parts = name.parts
     if len(parts) < 2 or parts[0] in listed("place_words"):
         return False
-    given = is_given_name(parts[0]) and (parts[0] not in listed("places") or parts[0] in mailbox)
-    if given and parts[-1] in mailbox:
-        return True
-    plausible = all(could_be_name(part, page.language) for part in parts)
-    return plausible and (given or in_header or parts[-1] in mailbox)
+    if is_given_name(parts[0]) and (parts[0] not in listed("places") or parts[0] in mailbox or in_header):
+        return in_header or parts[-1] in mailbox or all(could_be_surname(part, page.language) for part in parts[1:])
+    plausible = could_be_name(parts[0], page.language) and could_be_surname(parts[-1], page.language)
+    return plausible and (in_header or parts[-1] in mailbox)

@@ -115,6 +115,8 @@ def _belongs_capitalised(page: Page, run: list[Word], word: Word) -> bool:
     small = word[0].lower()
     if small in listed("names_too"):
         return bool(run) or is_listed_name(small) or not opens_sentence(page, word.start())
+    if small in listed("surnames_too") and run and not page.text.startswith(":", word.end()):
+        return is_given_name(run[-1][0].lower())
     if len(small.rstrip(".")) == 1 or is_listed_name(small):
         return True
     if any(map(JUMBLED.search, word[0].split("-"))) or CAMEL_CASE.search(word[0]) or small in listed("not_names"):

@@ -9,20 +9,21 @@ from pii_trace.annotate.rules.lexicon import (
     COMMON,
     RARE,
     could_be_name,
+    could_be_surname,
     is_family_name,
     is_given_in_any_case,
     is_given_name,
     is_listed_name,
     zipf,
 )
-from pii_trace.annotate.rules.name_words import LONGEST, WORD, Name, name_of, name_words
+from pii_trace.annotate.rules.name_words import LONGEST, WORD, Name, Word, name_of, name_words
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import skip_fillers
 from pii_trace.annotate.rules.vocabulary import is_label, is_unspaced, listed, words
 
 GAP = regex.compile(r"[ \t,.!:*\"「-]{0,4}+(?:\r?\n\s{0,4}+(?:> )?)?")
-AND = regex.compile(r"[,;] (?:and )?| (?:and|&|und|et|y|e|i|en|и) | ?/ ?")
-AND_IN_PROSE = regex.compile(r" (?:and|&|und|et|y|e|i|en|и) ")
+AND = regex.compile(r" (?:and|&|und|et|y|e|i|en|и) ")
+NEXT_IN_FIELD = regex.compile(rf"[,;] (?:and )?|{AND.pattern}| ?/ ?")
 FAMILY_FIRST = regex.compile(  # "Park, Min-jun", and "PARK/MINJUN MS" on a ticket
     r"(\p{Lu}[\p{L}'-]{1,20})(?:, |(?<=\p{Lu})/)(\p{Lu}[\p{L}-]{1,20})(?=$|[\"\r\n;]| [<(]|, \p{Ll}| M(?:RS?|S)\b)"
 )
@@ -32,7 +33,7 @@ NO_TITLE = regex.compile(r"(?r)\d ?(?:ms|pt)|(?<!\w)[mM]|(?:\b(?i:i|you|we|they|
 WHOLE_WORD = regex.compile(r"(?r)\p{L}{5}|miss|herr|frau|pani?")  # a title after which a full stop ends the sentence
 MONSIEUR = regex.compile(r"(?<![\d.] ?)M\. ")
 PLAIN_WORDS = regex.compile(r"(?:[\p{L}\p{M} .,'-]|(?<! )/)++")
-LONGEST_LIST = 10  # names in one field
+LONGEST_LIST = 100  # names in one field
 
 
 def read_name(page: Page, slot: Slot) -> Iterator[Hit]:
@@ -53,7 +54,7 @@ def read_name(page: Page, slot: Slot) -> Iterator[Hit]:
         if not (name := _name_at(page, slot, position)) or _is_next_label(page, slot, name):
             return
         yield name.hit()
-        if not (joined := (AND if slot.labelled else AND_IN_PROSE).match(page.text, name.end)):
+        if not (joined := (NEXT_IN_FIELD if slot.labelled else AND).match(page.text, name.end)):
             return
         position, slot = joined.end(), slot._replace(kind="role" if slot.labelled else "lead")
 
@@ -124,36 +125,59 @@ def _whole_field(page: Page, slot: Slot, position: int) -> Name | None:
         return None
     run = list(WORD.finditer(page.cased, position, position + len(value)))
     delimited = slot.quoted or ("," not in value and all(word[0][0].isupper() for word in run))
-    return Name(tuple(run)) if delimited and 0 < len(run) <= LONGEST and not value.endswith("name") else None
+    name = Name(tuple(run))
+    short = 0 < len(run) <= LONGEST or (0 < len(name.parts) <= LONGEST + 1 and all(map(_is_proper, run)))
+    return name if delimited and short and not value.endswith("name") else None
+
+
+def _is_proper(word: Word) -> bool:
+    return word[0][0].isupper() or len(word[0]) == 1 or word[0] in listed("particles")
 
 
 def _is_enough(page: Page, slot: Slot, name: Name) -> bool:
-    parts, language = name.parts, page.language
-    plausible = all(could_be_name(part, language) for part in parts)
-    ends_clause = not page.text[name.end : name.end + 2].strip(" ").isalpha()
+    first, language = name.parts[0], page.language
     if slot.kind == "title" and name.lower_case:  # "herr", "pan" and "miss" are ordinary words as well
         no_capitals = language in ("en", "de") and page.lacks_capitals(name.start)
-        return plausible and (is_family_name(parts[0]) or (no_capitals and not zipf(parts[0], language)))
+        return _is_plausible(page, name) and (is_family_name(first) or (no_capitals and not zipf(first, language)))
     if slot.kind in ("intro", "title") or (slot.states_a_name and name.capitalised):
         return True
     if slot.asked:
-        return is_given_name(parts[0]) or (plausible and ends_clause)
+        return is_given_name(first) or (_is_plausible(page, name) and _ends_clause(page, name))
     if not name.capitalised:
-        distinct = len(parts) > 1 or slot.kind in ("kin", "name") or zipf(parts[0], language) < COMMON
-        unheard_of = slot.kind == "kin" and not name.lower_case and not zipf(parts[0], language)
-        return unheard_of or (is_given_name(parts[0]) and could_be_name(parts[0], language) and distinct)
-    if parts[0] in listed("names_too"):  # "Thanks, Will" but not "Thanks, Will do"
-        return slot.kind == "kin" or ends_clause or (len(parts) > 1 and could_be_name(parts[-1], language))
-    if is_given_in_any_case(parts[0], language):
-        a_place = parts[0] in listed("places") and (len(parts) == 1 or not plausible)  # "Sydney", "Victoria Palace"
-        return slot.kind != "heading" or not a_place
-    if slot.kind == "kin" and language != "de":
-        return zipf(parts[0], language) < COMMON or plausible
+        distinct = len(name.parts) > 1 or slot.kind in ("kin", "name") or zipf(first, language) < COMMON
+        unheard_of = slot.kind == "kin" and not name.lower_case and not zipf(first, language)
+        return unheard_of or (is_given_name(first) and could_be_name(first, language) and distinct)
+    if first in listed("names_too"):  # "Thanks, Will" but not "Thanks, Will do"
+        return slot.kind == "kin" or _ends_clause(page, name) or _has_surname(page, name)
+    if is_given_in_any_case(first, language):  # but not "From: Sydney" or "Name: Victoria Palace"
+        return slot.kind != "heading" or first not in listed("places") or _has_surname(page, name)
+    return _is_enough_unlisted(page, slot, name)
+
+
+def _is_enough_unlisted(page: Page, slot: Slot, name: Name) -> bool:
+    """For capitalised words that open with no known given name."""
+    parts, language = name.parts, page.language
+    frequency = zipf(parts[0], language)
+    capital_tells = language != "de"  # German gives any noun one
+    if slot.kind == "kin" and capital_tells and frequency < COMMON:
+        return True
     if slot.kind in ("kin", "name") or (slot.kind == "role" and slot.labelled):
-        return plausible
+        return _is_plausible(page, name)
     if len(parts) == 1 and (slot.labelled or slot.kind == "role"):
-        return is_family_name(parts[0]) and zipf(parts[0], language) < RARE
-    if len(parts) == 1:  # German gives any noun a capital
-        return slot.kind == "lead" and not zipf(parts[0], language) and name.words[0][0].istitle() and language != "de"
+        return is_family_name(parts[0]) and frequency < RARE
+    if len(parts) == 1:
+        return slot.kind == "lead" and capital_tells and not frequency and name.words[0][0].istitle()
     unusual = all(is_listed_name(part) or not zipf(part, language) for part in parts)
     return unusual and (slot.kind == "lead" or slot.labelled or any(map(is_listed_name, parts)))
+
+
+def _is_plausible(page: Page, name: Name) -> bool:
+    return all(could_be_name(part, page.language) for part in name.parts)
+
+
+def _has_surname(page: Page, name: Name) -> bool:
+    return len(name.parts) > 1 and could_be_surname(name.parts[-1], page.language)
+
+
+def _ends_clause(page: Page, name: Name) -> bool:
+    return not page.text[name.end : name.end + 2].strip(" ").isalpha()

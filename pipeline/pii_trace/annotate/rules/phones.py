@@ -60,7 +60,7 @@ def _is_phone(text: str, language: str) -> bool:
 def _is_possible(text: str) -> bool:
     import phonenumbers
 
-    return phonenumbers.is_possible_number_string(text, None)
+    return phonenumbers.is_possible_number_string(text, phonenumbers.UNKNOWN_REGION)
 
 
 def _is_valid(text: str, region: str) -> bool:

@@ -37,6 +37,7 @@ ABOUT_SECRETS = re.compile(  # "8-character", "sha256", "802.11ac"
 ENCODED = re.compile(r"(?![0-9a-f]{8}-[0-9a-f]{4}-)[A-Za-z0-9+/_-]{12,2000}+={0,2}(?!\.\w)")  # but no UUID or file
 RUN = re.compile(r"\d+|[a-z]+|[A-Z]+")
 SAYS_PASSWORD = re.compile(r"(?:[Mm]y (?:\w+ )?password is|Password:) (\w+)(?=[.,!\r\n]|$| and )")
+JOINED_WORDS = re.compile(r"[a-z]{3,}(?:-[a-z]{3,}){2,}")  # "wet-slate-roof"
 SYMBOL = re.compile(r"[!@#$%^&*+]\w|\w[@#$%^&*+]")
 
 
@@ -107,7 +108,7 @@ def _is_secret(page: Page, slot: Slot, value: str, stated: bool, quoted: bool) -
     if has_digit or SYMBOL.search(value):
         return stated or slot.asked or len(value) >= 6
     chosen = value.isalpha() and not page.in_code(slot.start) and _is_chosen_word(page, slot, value)
-    return stated and (quoted or chosen)
+    return stated and (quoted or chosen or bool(JOINED_WORDS.fullmatch(small)))
 
 
 def _is_chosen_word(page: Page, slot: Slot, word: str) -> bool:

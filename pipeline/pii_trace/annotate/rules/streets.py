@@ -24,7 +24,7 @@ NUMBER_AND_NAME = regex.compile(
 NUMBER_BEFORE = regex.compile(r"(?r)(?<![\w.,:/-])\d{1,5}(?: ?(?:bis|ter)|[a-z])?,? ")
 BLOCK_OR_TOWN = regex.compile(
     r"(?r)(?<![\w.,:/-])(?:\d{1,5} |(?i:unit|flat|apt|apartment|suite)\.? \d{1,4}[a-zA-Z]?,? "
-    r"|(?:Bl(?:oc)?k|Plot|Villa|Unit|Flat) |[гмс]\. ?\p{Lu}[\p{L}-]{2,20}, )"
+    r"|(?:Bl(?:oc)?k|Plot|Villa|Unit|Flat) |\d{4,6},? \p{Lu}\p{Ll}{2,20}, |[гмс]\. ?\p{Lu}[\p{L}-]{2,20}, )"
 )
 COMPOUND = regex.compile(
     r"(?r)(?:(?:Am|Im|Zum|An der) )?(?:(?:Alte|Neue|Grosse|Kleine)n? |(?:Oude|Nieuwe|Van) )?\p{Lu}[\p{L}-]{2,30} ?"
