@@ -1,6 +1,6 @@
 """From a draft to a record: put synthetic values in, run the gates, repair what they find, and hold what is left."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
@@ -15,7 +15,7 @@ from pii_trace.outcomes import APPROVABLE, Audit, Draft, Edits, Finding, Outcome
 from pii_trace.records import Conversation, Released, ReleasedSpan, Span, Value
 from pii_trace.release.links import links_of
 from pii_trace.store import Run
-from pii_trace.template import fill, make_template
+from pii_trace.template import before_fill, fill, make_template
 from pii_trace.values import draw_values
 
 MOST_REPAIRS = 4
@@ -127,23 +127,7 @@ def _missed_spans(findings: Sequence[Finding], record: Released, marked: Convers
             or (finding.reason == "source_value" and _is_outside_spans(finding, record))
             or (finding.reason == "encoded_value" and len(finding.text) <= LONGEST_ENCODED_IDENTIFIER)
         ):
-            turn, start, end = finding.where
-            yield Span(
-                turn,
-                _before_fill(turn, start, record, marked)[0],
-                _before_fill(turn, end, record, marked)[1],
-                finding.label,
-            )
-
-
-def _before_fill(turn: int, offset: int, record: Released, marked: Conversation) -> tuple[int, int]:
-    """Where an offset lay before the values went in. Within a value, that is the whole of its span."""
-    count = bisect_left(record.spans, (turn, offset), key=lambda span: (span.turn, span.start))
-    if not count or record.spans[count - 1].turn != turn:
-        return offset, offset
-    after, before = record.spans[count - 1], marked.spans[count - 1]
-    shifted = offset - after.end + before.end
-    return (before.start, before.end) if offset < after.end else (shifted, shifted)
+            yield Span(*before_fill(finding.where, record.spans, marked.spans), finding.label)
 
 
 def _is_outside_spans(finding: Finding, record: Released) -> bool:

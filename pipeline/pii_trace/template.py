@@ -1,9 +1,10 @@
 """Take marked values out of a conversation, and put values back in."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from pii_trace.records import Conversation, Label, Role, Span, Turn
+from pii_trace.records import Conversation, Label, ReleasedSpan, Role, Span, Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +54,20 @@ def fill(template: Template, value_of: Callable[[Slot], str]) -> tuple[tuple[Tur
             length += len(text)
         turns.append(Turn(turn.role, "".join(texts)))
     return tuple(turns), tuple(spans)
+
+
+def before_fill(
+    where: tuple[int, int, int], filled: Sequence[ReleasedSpan], replaced: Sequence[Span]
+) -> tuple[int, int, int]:
+    """A turn, start and end as they were before the values went in. Part of a value stands for all of it."""
+    turn, start, end = where
+
+    def around(offset: int) -> tuple[int, int]:
+        count = bisect_left(filled, (turn, offset), key=lambda span: (span.turn, span.start))
+        if not count or filled[count - 1].turn != turn:
+            return offset, offset
+        after, before = filled[count - 1], replaced[count - 1]
+        shifted = offset - after.end + before.end
+        return (before.start, before.end) if offset < after.end else (shifted, shifted)
+
+    return turn, around(start)[0], around(end)[1]

@@ -7,6 +7,7 @@ from pii_trace.errors import UsageError
 from pii_trace.marks import covered_by, occurrences
 from pii_trace.outcomes import Draft, Outcome
 from pii_trace.records import Turn
+from pii_trace.template import before_fill
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +66,7 @@ def _selected(selection: Selection, draft: Draft, outcome: Outcome) -> tuple[str
     shown = turns[turn].text[start:end]
     if selection.side == "source" or outcome.record is None:
         return shown, shown
-    first, last = start, end
-    for span, mark in zip(outcome.record.spans, outcome.marks, strict=True):
-        if span.turn == turn and span.start <= start:
-            first = mark.start if start < span.end else mark.end + start - span.end
-        if span.turn == turn and span.start < end:
-            last = mark.end + max(0, end - span.end)
+    _, first, last = before_fill((turn, start, end), outcome.record.spans, outcome.marks)
     return shown, draft.working.turns[turn].text[first:last]
 
 
