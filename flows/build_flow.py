@@ -1,6 +1,7 @@
 """The build: the order of its stages. Prefect is handed folder names and shard numbers, never text."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -49,17 +50,23 @@ def build_dataset(folder: str) -> None:
                 for future in as_completed(futures):
                     results.append(future.result())
                     advance()
-            except KeyboardInterrupt:
-                llm.stop()  # or the task runner would wait for every reply
+            except BaseException as error:
+                for future in futures:
+                    future.wrapped_future.cancel()  # those that have not started
+                if isinstance(error, KeyboardInterrupt):
+                    llm.stop()  # or the task runner would wait for every reply
                 raise
         return results
 
     with display.live:
         with display.stage("read"):
             once(read_inputs)
-        _require_some(on_shards("annotate", stages.annotate_shard, config.annotators), run, "annotated")
+        last_to_wait = not config.paraphraser and any(map(llm.is_llm, config.annotators))
+        annotate = _then_finish(stages.annotate_shard) if last_to_wait else stages.annotate_shard
+        _require_some(on_shards("annotate", annotate, config.annotators), run, "annotated")
         if config.paraphraser:
-            _require_some(on_shards("paraphrase", stages.paraphrase_shard, (config.paraphraser,)), run, "paraphrased")
+            paraphrase = _then_finish(stages.paraphrase_shard)
+            _require_some(on_shards("paraphrase", paraphrase, (config.paraphraser,)), run, "paraphrased")
 
         decisions_version = load_decisions(run).version
         settle(on_shards, once)
@@ -77,6 +84,18 @@ def build_dataset(folder: str) -> None:
 def scheduled_build(inputs: list[str], out: str, config_file: str | None = None) -> None:
     """The entry point for a Prefect deployment. Each run adds the conversations that are new in `inputs`."""
     build([Path(name) for name in inputs], Path(out), load_config(Path(config_file) if config_file else None))
+
+
+def _then_finish(stage: Callable[[Run, int], int]) -> Callable[[Run, int], int]:
+    """While later shards wait for an LLM, the cores can build this one's records. A task of its own would queue."""
+
+    @wraps(stage)
+    def both(run: Run, shard: int) -> int:
+        if came_through := stage(run, shard):
+            workers.call(stages.finish_shard, run.root, shard, pooled=len(run.shards()) > 1)
+        return came_through
+
+    return both
 
 
 def _auditable(run: Run) -> Iterator[tuple[str, str]]:

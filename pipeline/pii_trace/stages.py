@@ -17,7 +17,7 @@ from pii_trace.known import foreign, known_in_shard
 from pii_trace.language import language_of
 from pii_trace.outcomes import Audit, Draft, Edits, Outcome
 from pii_trace.paraphrase import paraphrase
-from pii_trace.records import Conversation, Detection, Value
+from pii_trace.records import Conversation, Detection, Detector, Value
 from pii_trace.review.decisions import load_decisions
 from pii_trace.store import Run
 from pii_trace.tally import ShardTally
@@ -31,9 +31,10 @@ def annotate_shard(run: Run, shard: int) -> int:
 
     def annotate(drafts: Sequence[Draft]) -> list[Draft]:
         names = run.config.annotators
+        detectors = [_detector(run, name) for name in names]  # first, so that Ctrl-C finds each LLM open, and stops it
         conversations = [replace(draft.source, language=language_of(draft.source)) for draft in drafts]
         with ThreadPoolExecutor(len(names) if any(map(llm.is_llm, names)) else 1) as pool:
-            views = list(pool.map(lambda name: _detect(run, name, conversations), names))
+            views = list(pool.map(lambda detect: detect(conversations), detectors))
         return [
             merge_votes(draft.key, conversation, dict(zip(names, detections, strict=True)))
             for draft, conversation, *detections in zip(drafts, conversations, *views, strict=True)
@@ -91,7 +92,7 @@ def audit_shard(run: Run, shard: int, sample: Collection[str]) -> None:
     if llm.is_llm(auditor):
         fresh = audit_with_llm(records, _open_llm(run, auditor))
     else:
-        fresh = audit_with_detector(records, partial(_detect, run, auditor))
+        fresh = audit_with_detector(records, _detector(run, auditor))
     write_lines(run.path(shard, "audits"), (audits | {audit.key: audit for audit in fresh}).values())
 
 
@@ -120,12 +121,15 @@ def _approved(run: Run) -> set[str]:
     return {key for key in decisions.decided if decisions.edits_for(key).approved}
 
 
-def _detect(run: Run, name: str, conversations: Sequence[Conversation]) -> list[Detection]:
+def _detector(run: Run, name: str) -> Detector:
     if not is_embedded_model(name) or llm.is_llm(name):
-        detector = load_detector(name, run.config.llm, run.private / "llm", _share(run))
-        return failing_closed(detector)(conversations)
-    with ONE_MODEL_AT_A_TIME:
-        return failing_closed(load_detector(name))(conversations)
+        return failing_closed(load_detector(name, run.config.llm, run.private / "llm", _share(run)))
+
+    def detect(conversations: Sequence[Conversation]) -> list[Detection]:
+        with ONE_MODEL_AT_A_TIME:
+            return failing_closed(load_detector(name))(conversations)
+
+    return detect
 
 
 def _open_llm(run: Run, name: str) -> llm.LLM:
