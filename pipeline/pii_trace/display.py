@@ -53,5 +53,5 @@ class Display:
 
 
 def describe_usage(usage: Usage) -> str:
-    cost = "cost unknown" if usage.cost is None else f"${usage.cost:,.2f}"
+    cost = "cost unknown" if usage.cost is None else "under $0.01" if 0 < usage.cost < 0.01 else f"${usage.cost:,.2f}"
     return f"{usage.calls:,} calls, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}"

@@ -63,6 +63,7 @@ def build(
     from pii_trace.console import out as console
     from pii_trace.display import describe_usage
     from pii_trace.llm import is_llm
+    from pii_trace.llm.cost import total
 
     overrides = _given(
         annotators=None if annotators is None else [name.strip() for name in annotators.split(",")],
@@ -82,7 +83,7 @@ def build(
     console.print(
         f"{count:,} conversations. " + ("An estimate, without retries:" if usage else "No LLM would be called.")
     )
-    for name, each in usage.items():
+    for name, each in (usage | ({"In all": total(usage.values())} if len(usage) > 1 else {})).items():
         console.print(f"{name}: {describe_usage(each)}")
 
 
