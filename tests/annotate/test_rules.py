@@ -89,6 +89,7 @@ BY_CUE = [
     "Address: «address:Kerkstraat 12, 1017 GC Amsterdam», 8 May 1990, «phone:+31 6 24681357»",
     "Hi «person:Kendrick» and «person:Lalitha», Ms «person:de Vries» says my daughter's name is «person:Isolde»",
     "I'm «person:Ann Young», and this is «person:Tom Price»",
+    "My name is «person:Tom Bank». His name is «person:Mohammed al-Rashid», and Mr «person:Young» knows it",
     "my name is spelled «person:D-A-G-N-Y»",
     "my password is «secret:sunshine». The wifi password is «secret:PurpleMonkeyDishwasher»",
     "sasl_password = «secret:wet-slate-roof»",

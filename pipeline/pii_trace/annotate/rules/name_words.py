@@ -32,6 +32,7 @@ WORD = regex.compile(
 # Capitals where no name has them. "McRae" and "DeShawn" pass.
 JUMBLED = regex.compile(r"\p{Lu}{2}\p{Ll}|\p{Ll}\p{Lu}(?:\p{Lu}|$)|^\p{Ll}+\p{Lu}|\p{Ll}\p{Lu}\p{Ll}+\p{Lu}")
 CAMEL_CASE = regex.compile(r"\p{Ll}{4}\p{Lu}")  # longer before its hump than "FitzGerald"
+PREFIXED = regex.compile(r"(?:[ae][ldrsnzt]|[dl]|dell|bin|abu)[-']\p{Lu}")  # "al-Rashid", "d'Arcy"
 SENTENCE_OPENING = regex.compile(r"(?r)(?:^|[.!?:\n>|])[\s\"'*(\[-]{0,6}")
 ARABIC_FAMILY = regex.compile(r"ال\w{2,}ي")
 AND_PREFIXES = "وו"  # Arabic and Hebrew join "and" to the next word
@@ -104,6 +105,8 @@ def _belongs(page: Page, run: list[Word], word: Word, any_case: bool, vouched: b
         return usual and word[0].istitle() and small not in words("lead", language)
     if word[0][0].isupper():
         return _belongs_capitalised(page, run, word)
+    if PREFIXED.match(word[0]):
+        return bool(run) or vouched
     if word[0][0].islower():
         # Where words inflect, a rare one after a name is as likely to be a verb.
         follows_on = not run or (run[0][0].islower() and (language == "en" or vouched or is_listed_name(small)))

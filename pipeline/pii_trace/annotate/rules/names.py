@@ -33,6 +33,8 @@ NO_TITLE = regex.compile(r"(?r)\d ?(?:ms|pt)|(?<!\w)[mM]|(?:\b(?i:i|you|we|they|
 WHOLE_WORD = regex.compile(r"(?r)\p{L}{5}|miss|herr|frau|pani?")  # a title after which a full stop ends the sentence
 MONSIEUR = regex.compile(r"(?<![\d.] ?)M\. ")
 PLAIN_WORDS = regex.compile(r"(?:[\p{L}\p{M} .,'-]|(?<! )/)++")
+LAST_WORD = regex.compile(r" (?:(?:St\.?|San|Santa) )?(?P<word>\p{Lu}\p{Ll}{2,20})(?=[.,;\r\n]|$)")
+NO_SURNAMES = {"please", "here", "sir", "madam", "yes", "okay", "sorry", "also", "again", "today"}
 LONGEST_LIST = 100  # names in one field
 
 
@@ -111,11 +113,25 @@ def _name_at(page: Page, slot: Slot, position: int) -> Name | None:
         return whole
     if first[0].islower() and slot.labelled and not slot.quoted and page.in_code(position):
         return None  # a variable
-    run = name_words(page, position, any_case, vouched=slot.states_a_name or slot.kind == "title")
+    vouched = slot.states_a_name or slot.kind == "title"
+    run = name_words(page, position, any_case, vouched)
+    if not run and slot.kind == "title" and first[0].istitle() and first[0].lower() in listed("surnames_too"):
+        run = [first]  # "Mr Young"
     if not run and slot.kind == "intro" and first[0].istitle() and first[0].lower() not in listed("no_one"):
         run = [first, *(name_words(page, first.end() + 1) if page.text.startswith(" ", first.end()) else ())]
+    if vouched and run and run[-1][0][0].isupper():
+        run += _last_words(page, run[-1].end())
     name = name_of(run)
     return name if name and _is_enough(page, slot, name) else None
+
+
+def _last_words(page: Page, position: int) -> list[Word]:
+    """Once a name is certain, an everyday word with a capital that ends the clause is its surname: "Tom Bank"."""
+    last = LAST_WORD.match(page.cased, position)
+    word = last["word"].lower() if last else ""
+    if not last or is_label(word, page.language) or word in NO_SURNAMES:
+        return []
+    return list(WORD.finditer(page.cased, *last.span()))
 
 
 def _whole_field(page: Page, slot: Slot, position: int) -> Name | None:
