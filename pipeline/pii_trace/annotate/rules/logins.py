@@ -11,6 +11,7 @@ USER = r"(?P<user>[a-z][\w.-]{0,38}\w)"
 PASSWORD = r"[\"']?(?P<password>[^\s\"']{4,128})"
 # In a sentence, only a digit tells a password from a word.
 SPOKEN_PASSWORD = r"(?=\S{0,40}\d)(?P<password>\S{5,63}[^\s.,;)])"
+QUOTED_PAIR = r"([\"'])(?P<user>[^\s\"']{2,80})\1, ?\1(?P<password>[^\n\"']{4,128})\1"
 ARGUMENTS = r"(?: [^\s|]{1,40}){0,8}?"
 # Each pattern is tried only on a text that holds its clue, which is quicker to search for.
 PLACES = [
@@ -20,14 +21,11 @@ PLACES = [
         ("@", r"://(?P<password>[\w-]{20,200}+)@[a-z0-9]"),
         (" -u ", rf" -u [\"']?(?!\d+:\d+\s)(?P<user>[\w.@-]{{2,80}}+):(?!(?P=user)\s){PASSWORD}"),
         (" -p", rf"(?:sshpass -p ?|mysql\w{{0,5}}{ARGUMENTS} -p|login{ARGUMENTS} -p ){PASSWORD}"),
-        (" -p", rf" -u ?{USER} -p"),
+        (" -p", rf"(?:mysql\w{{0,5}}|login){ARGUMENTS} -u ?{USER} -p"),
         ("--user", rf"--user(?:name)?[ =]{USER}(?= --pass)"),
         ("redis-cli", rf"redis-cli{ARGUMENTS} -a {PASSWORD}"),
         ("identified ", r"identified (?:with \w{1,30} )?by (?=')" + PASSWORD),
-        (
-            "(",
-            r"(?:login|auth|credentials?) ?=? ?\(([\"'])(?P<user>[^\s\"']{2,80})\1, ?\1(?P<password>[^\n\"']{4,128})\1",
-        ),
+        ("(", rf"(?:login|auth|credentials?) ?=? ?\({QUOTED_PAIR}"),
         ("_", rf"_(?:password|pass|secret)[\"'], ?(?=[\"']){PASSWORD}[\"']\)"),
         ("user", rf"user(?:name)?(?: is)?:? {USER}(?: / |,? pass(?:word)?:? ){SPOKEN_PASSWORD}"),
         ("login", rf"login(?: is)?:? {USER}(?: / |,? pass(?:word)?:? ){SPOKEN_PASSWORD}"),

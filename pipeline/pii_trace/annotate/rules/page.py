@@ -14,7 +14,6 @@ from pii_trace.records import Label, Turn
 
 CAPITALS = regex.compile(r"\p{Lu}+")
 LONG_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{60,}+", re.ASCII)
-HUMP = re.compile(r"[a-z][A-Z]")  # one pair in six of base64
 FENCE = re.compile("```")
 
 
@@ -97,9 +96,15 @@ class Page:
 
     @cached_property
     def _blob_edges(self) -> list[int]:
-        runs = (run for run in LONG_RUN.finditer(self.cased) if len(HUMP.findall(run[0])) * 15 > len(run[0]))
-        return [edge for run in runs for edge in run.span()]
+        return [edge for run in LONG_RUN.finditer(self.cased) if _is_random(run[0]) for edge in run.span()]
 
     @cached_property
     def _fences(self) -> list[int]:
         return [match.start() for match in FENCE.finditer(self.text)]
+
+
+def _is_random(run: str) -> bool:
+    """Base64 has about as many capitals as small letters. A path in camel case has far fewer."""
+    sample = run[:200]
+    capitals, small = sum(map(str.isupper, sample)), sum(map(str.islower, sample))
+    return small < 2.2 * capitals and capitals < 2.2 * small and capitals + small > 0.7 * len(sample)
