@@ -234,6 +234,7 @@ def test_a_birth_date_that_the_assistant_reads_back_is_the_users():
 
 def test_a_patronymic_shows_a_name_in_any_case():
     assert_marks("Справка выдана «person:Петрову Сергею Ивановичу». Это Пушкин Александр Сергеевич", language="ru")
+    assert_marks("Напиши «person:Сергею Петровичу»", language="ru")
 
 
 def test_an_assistants_examples_are_nobodys():
