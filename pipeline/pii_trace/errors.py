@@ -31,7 +31,7 @@ def describe_safely(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return DISK_FULL
     if isinstance(error, BrokenExecutor):
-        return "A worker process was killed, perhaps for lack of memory. Run the same command again to resume."
+        return "A worker process was killed, perhaps for lack of memory. Run the same command again."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     frames = traceback.extract_tb(error.__traceback__)[-3:]
