@@ -4,10 +4,12 @@ import argparse
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pii_trace.files import write_lines
 from pii_trace.release.verify import verify
 from pii_trace.release.write import write_release
 from pii_trace.store import Run
@@ -33,11 +35,18 @@ def prepare(root: Path, count: int) -> None:
 
 
 def measure(root: Path) -> str:
-    started = time.process_time()
-    sizes = write_release(Run(root), summary())
+    run, started = Run(root), time.process_time()
+    sizes = write_release(run, summary())
     written, peak = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    assert verify(root / "release").ok
-    return f"write {written - started:.1f} s, peak {peak:.0f} MB, verify {time.process_time() - written:.1f} s, {sizes}"
+    assert verify(run.release).ok
+    verified = time.process_time()
+    first, *rest = run.outcomes(0)
+    write_lines(run.path(0, "outcomes"), [replace(first, status="dropped"), *rest])
+    write_release(run, summary())
+    return (
+        f"write {written - started:.1f} s, peak {peak:.0f} MB, verify {verified - written:.1f} s, "
+        f"write after one decision {time.process_time() - verified:.1f} s, {sizes}"
+    )
 
 
 if __name__ == "__main__":

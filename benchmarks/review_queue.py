@@ -85,9 +85,10 @@ def measure(root: Path) -> None:
                 ask(f"records/{view['id']}", {"action": "undo", "version": ask(f"records/{view['id']}")[1]["version"]})
         finally:
             server.terminate()
-    start = time.perf_counter()
-    subprocess.run([COMMAND, "queue", "show", root, ids[0]], stdout=subprocess.DEVNULL, check=True)
-    report("`queue show`, whole command", [time.perf_counter() - start])
+    for command, *arguments in [("show", ids[0]), ("decide", "drop", ids[0]), ("decide", "undo", ids[0])]:
+        start = time.perf_counter()
+        subprocess.run([COMMAND, "queue", command, root, *arguments], stdout=subprocess.DEVNULL, check=True)
+        report(f"`queue {command}`, whole command", [time.perf_counter() - start])
 
 
 if __name__ == "__main__":

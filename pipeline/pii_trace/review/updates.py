@@ -33,10 +33,9 @@ def is_stale(run: Run) -> bool:
 class Updater:
     """Updates the release whenever it is nudged, and once more on leaving its `with` block."""
 
-    def __init__(self, run: Run, quiet_seconds: float = QUIET_SECONDS) -> None:
+    def __init__(self, run: Run) -> None:
         self.error = ""
         self._run = run
-        self._quiet_seconds = quiet_seconds
         self._nudged, self._leaving = Event(), Event()
         self._thread = Thread(target=self._work, daemon=True)
 
@@ -68,7 +67,7 @@ class Updater:
         last = False
         while not last:
             self._nudged.wait()
-            self._leaving.wait(self._quiet_seconds)  # so that a burst of decisions costs one update
+            self._leaving.wait(QUIET_SECONDS)  # so that a burst of decisions costs one update
             self._nudged.clear()
             last = self._leaving.is_set()
             self.error = self._update() if is_stale(self._run) else ""
