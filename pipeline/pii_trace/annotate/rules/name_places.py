@@ -28,7 +28,7 @@ DECLARES = re.compile(r", (?:(?<=\bi, )|(?<=\b(?:yo|eu|ja|io|ik), )|(?<=\bich, )
 SIGNS = re.compile(r"(?:/s/ |@author |user\.name [\"'])(?P<name>[^\n]{2,40})")
 # Official papers put the surname first and the patronymic last, in any case: "Петрову Сергею Ивановичу".
 PATRONYMIC = re.compile(r"(?:[оеі]вич|[оеі]вн|ичн)(?:[аеуыиі]|[ео]м|ои|ою)?\b")
-SURNAME_ENDING = re.compile(r"(?:[оеє]в|[иі]н)(?:[ау]|ои|ым)?$|[сц]ь?к(?:ии|ая|ого|ому|ои|а)$|(?:енко|[чн]ук)$")
+SURNAME_ENDING = re.compile(r"(?:[оеєі]в|[иі]н)(?:[ау]|ои|ым)?$|[сц]ь?к(?:ии|ая|ого|ому|ои|а)$|(?:енко|[чн]ук)$")
 THREE_NAMES = regex.compile(r"(?r)(?<![\w-])(\p{Lu}[\p{L}-]{2,30}) (\p{Lu}\p{L}{1,20}) \p{Lu}\p{L}{4,20}")
 
 # Patterns that open with (?r) are matched backwards from the contact's details.
@@ -59,10 +59,8 @@ def find_patronymics(page: Page) -> Iterator[Hit]:
 def _is_private_surname(page: Page, name: regex.Match[str]) -> bool:
     """Not the verb that opens a sentence, a title such as "Президент", or a famous name."""
     word = name[1].lower()
-    frequency = zipf(word, page.language)
-    unheard_of = not frequency and not opens_sentence(page, name.start())
-    looks_like_one = unheard_of or is_family_name(word) or bool(SURNAME_ENDING.search(word))
-    return looks_like_one and frequency < UNCOMMON and not is_harmless(word, "private_person")
+    looks_like_one = not opens_sentence(page, name.start()) or is_family_name(word) or bool(SURNAME_ENDING.search(word))
+    return looks_like_one and zipf(word, page.language) < UNCOMMON and not is_harmless(word, "private_person")
 
 
 def find_owners(page: Page, hits: Iterable[Hit]) -> Iterator[Hit]:
