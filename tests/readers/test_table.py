@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pyarrow
 import pyarrow.parquet
@@ -82,6 +83,17 @@ def test_a_broken_row_does_not_hide_that_a_table_is_raw(reading):
 def test_a_quoted_table_keeps_its_cells_whole(reading, delimiter, quoting, texts):
     texts = [text.replace("_", delimiter) for text in texts]
     assert reading(table(texts, delimiter, quoting)).said == [[f"user: {text}" for text in texts]]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+def test_a_quoted_delimiter_before_an_empty_column(reading, delimiter):
+    content = 'chat_id,role,text,rating\n1,user,"Hi, Ola",\n1,user,Bye,\n'.replace(",", delimiter)
+    assert reading(content).said == [[f"user: Hi{delimiter} Ola", "user: Bye"]]
+
+
+def test_indented_json_in_a_quoted_cell(reading):
+    messages = json.dumps(openai("Hi", "Hello")["messages"], indent=2).replace('"', '""')
+    assert reading(f'id,messages\n1,"{messages}"\n').said == SAID
 
 
 def test_a_quote_that_could_join_rows_or_hide_a_cut_is_refused(reading):

@@ -96,7 +96,9 @@ def _is_raw_row(header: Header, options: ReadOptions, line: str) -> bool:
     if not len(_trimmed(cells)) <= len(header.names) <= len(cells):
         return False
     fields = dict(zip(header.names, cells, strict=False))
-    return not table.is_row(fields, options) or table.has_known_role(fields, options)
+    if table.is_row(fields, options):
+        return table.has_known_role(fields, options)
+    return '""' not in line  # a line of indented JSON in a quoted cell can have a row's commas
 
 
 def _same_name(cell: str, name: str) -> bool:

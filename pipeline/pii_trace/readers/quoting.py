@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 ENOUGH_SIGNS = 100
-QUOTED_CELL = re.compile(r'"(?P<inside>(?:[^"]++|"")*+)(?P<closing>"?)(?P<after>.*)')
+QUOTED_CELL = r'(?<![^{delimiter}]) *+"(?P<inside>(?:[^"]++|"")*+)(?P<closing>"?)(?P<after>[^{delimiter}]*+)'
 
 
 def first_raw_line(lines: Iterable[tuple[int, str]], delimiter: str, is_row: Callable[[str], bool]) -> int | None:
@@ -23,6 +23,7 @@ def _signs(
     lines: Iterable[tuple[int, str]], delimiter: str, is_row: Callable[[str], bool]
 ) -> Iterator[tuple[int, bool]]:
     """For each cell that starts with a quotation mark and tells: its line, and whether it speaks for a raw table."""
+    quoted_cell = re.compile(QUOTED_CELL.format(delimiter=delimiter))
     opened, line = None, ""  # the row that has left a quote open
     for number, line in (pair for pair in lines if not pair[1].isspace()):
         if opened and (is_row(line) or '"' in line):
@@ -30,13 +31,14 @@ def _signs(
             opened = None
         if '"' not in line:
             continue
-        for cell in filter(None, (QUOTED_CELL.match(text.strip()) for text in line.split(delimiter))):
-            if cell["closing"] and not cell["after"]:
-                if '""' in cell["inside"]:  # otherwise it reads alike either way, but for the marks themselves
+        for cell in quoted_cell.finditer(line):
+            if cell["closing"] and not cell["after"].strip():
+                # Any other reads alike either way, but for the marks themselves.
+                if '""' in cell["inside"] or delimiter in cell["inside"]:
                     yield number, False
-            elif not is_row(line):  # the quotes hold a delimiter or a line break
+            elif not is_row(line):  # it is part of a cell of several lines
                 yield number, False
-            elif cell["after"]:
+            elif cell["closing"]:
                 yield number, True
             else:
                 opened = number
