@@ -40,10 +40,15 @@ def generic_words(language: str) -> dict[str, Generic]:
     generic: dict[str, Generic] = {}
     all_tables = tables("addresses")
     for code in (language, *all_tables):
+        table = all_tables.get(code, {})
         for kind in ("street", "unit", "filler"):
-            for entry in entries(all_tables.get(code, {}).get(f"{kind}s", "")):
+            for entry in entries(table.get(f"{kind}s", "")):
                 for spelling in map(fold_word, entry):
-                    if code in (language, "en") or (kind == "street" and code != "vi") or not spelling.isascii():
+                    if (
+                        code in (language, "en")
+                        or (kind == "street" and "local" not in table)
+                        or not spelling.isascii()
+                    ):
                         generic.setdefault(spelling, Generic(kind, fold_word(entry[0]), code))
     return generic
 
@@ -80,12 +85,12 @@ def split_address(text: str, language: str) -> Iterator[tuple[int, int]]:
             taken = start + len(phrase)
             yield start, taken
         else:
-            cuts = sorted({0, *_cuts(word[0], text[start - 1 : start].isdecimal()), len(word[0])})
+            cuts = sorted({0, *_cuts(word[0], text[start - 1 : start].isdecimal(), language), len(word[0])})
             yield from ((start + left, start + right) for left, right in pairwise(cuts))
 
 
-def _cuts(word: str, after_number: bool) -> Iterator[int]:
-    at_end, anywhere = _joined_words()
+def _cuts(word: str, after_number: bool, language: str) -> Iterator[int]:
+    at_end, anywhere = _joined_words(language)
     if not UNSPACED.match(word):
         yield from (suffix.start() for suffix in at_end.finditer(word))
         return
@@ -100,6 +105,7 @@ def _word_pattern(spaced_postcodes: bool) -> regex.Pattern[str]:
 
 
 @cache
-def _joined_words() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
-    suffixes = words("addresses", "suffixes")
+def _joined_words(language: str) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    codes = [code for code, table in tables("addresses").items() if code == language or "local" not in table]
+    suffixes = {suffix for code in codes for suffix in words("addresses", "suffixes", code)}
     return pattern(rf"(?<=\p{{L}}{{3}}|\p{{Hangul}}){any_of(suffixes)}$"), pattern(any_of([*suffixes, *regions()]))
