@@ -179,6 +179,10 @@ def test_an_escape_before_an_address_is_no_part_of_it():
         ("Caroline Sanders", "I am from Carolina. He sunders it. Dear San Jose, hi Car Club"),
         ("Allison Carter", "Hi All, it was Carted off. Thanks, Charter"),
         ("Ilka Brenn", "Hi Bronn and Elka"),
+        ("Katharine Olsted", "Hi \0\0\0, Kat is a film"),
+        ("William Olsted", "Bill Summary: call «Bill» Monday. «Bill» Smith, «Bill Olsted»"),
+        ("Raymond Olsted", "Hi «Ray», an X-Ray and my Ray-Ban"),
+        ("Theodore Olsted", "Thanks «Teddy», what a teddy bear"),
     ],
 )
 def test_misspelled_and_shortened_names(name, text):
@@ -187,6 +191,12 @@ def test_misspelled_and_shortened_names(name, text):
 
 def test_a_misspelled_email_is_found():
     check("xq77.zz@postbox.test", "«xq77.zz@psotbox.test», «xq78.zz@postbox.test», help@postbox.test", kind="email")
+    check("sales3@postbox.test", "sales@postbox.test", kind="email")
+
+
+def test_an_embedded_file_is_found_as_it_is_written():
+    blob = base64.b64encode(Random(0).randbytes(18_000)).decode()
+    check(blob, f"see «{blob}»", kind="other")
 
 
 @pytest.mark.parametrize(
@@ -212,6 +222,8 @@ def test_chinese_characters_in_another_shape(language, kind, value, text):
         ("url", "https://zoom.us/j/91234567890", "meeting «912 3456 7890»"),
         ("url", "https://blog.test/20230415/my-first-post-2021", "20230415, my-first-post-2021"),
         ("url", "https://facebook.com/profile.php?id=100012345678", "profile.php, «100012345678»"),
+        ("url", "https://s.test/ib/html5lib-python/oauth2callback", "html5lib-python, oauth2callback"),
+        ("url", "https://s.test/invoice123456/xQwe7RtyZuiP", "«invoice123456», «xQwe7RtyZuiP»"),
         ("url", "https://docs.google.com/spreadsheets/d/x", "my spreadsheets"),
     ],
 )

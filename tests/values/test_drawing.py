@@ -251,6 +251,7 @@ def test_a_name_keeps_the_shape_of_its_characters():
     for seed in SEEDS:
         modern, older = drawn("«person:张国华»，張國華", language="zh", seed=seed)
         assert (modern, older) == (simplified(older), traditional(modern))
+    assert traditional("余伟范") == "余偉范"
 
 
 def test_no_name_comes_near_a_source_name():
@@ -330,6 +331,11 @@ def test_any_marks_on_any_text(source):
         ("en", "«url:https://s.test/?to=ib.renn%40post.test» «email:ib.renn@post.test»", r"\S+=(\S+)%40(\S+) \1@\2"),
         ("en", "«phone:+44 7911 123456», «account:07911123456»", r"\+44 (\d+) (\d+), 0\1\2"),
         ("en", "«url:https://ib:Quill2x9@s.test/u/100012345678» Quill2x9 100012345678", r"\S+:(\w+)@\S+/(\d+) \1 \2"),
+        ("en", "«url:https://zoom.us/j/91234567890» 912 3456 7890", r"\S+/(\d{3})(\d{4})(\d{4}) \1 \2 \3"),
+        ("en", "«secret:postgres://admin:Quill2x9@db.test/prod» Quill2x9", r"\S+:(\w+)@\S+ \1"),
+        ("en", "«email:ib88@gmail», «email:bo@post,com» bo@post.com", r"\w+@(?!\w+example)\w+, (\S+),(\w+) \S+\.\2"),
+        ("en", "«person:Dagny Thorsrud», «person:THORSRUD/DAGNY MRS»", r"(?i)(\w+) (\w+), \2/\1 MRS"),
+        ("en", "«person:MR OKAFOR/EIRIK», Mr Okafor, «person:Jon Okafor»", r"(?i)MR (\w+)/\w+, Mr \1, \w+ \1"),
         ("en", "«url:http://54.63.139.41/a» 54.63.139.41", r"http://([\d.]+)/\w \1"),
         ("ru", "«person:Дмитрий», Димка, Дим", r"(\w+), \1, \1"),
         ("fi", "«person:Jussi», «person:Jussille»", r"(\w+), \1lle"),

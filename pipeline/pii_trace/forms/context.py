@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, is_given, is_popular, listed
+from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, is_given, is_listed_name, is_popular, listed
 from pii_trace.forms.scene import Scene
 from pii_trace.forms.scripts import UNSPACED, has_case, language_for, letter_script
 
@@ -71,6 +71,19 @@ def is_addressed(scene: Scene, start: int, end: int) -> bool:
     return _is_cued(scene, start, language, ("male", "female", "titles", "cues"))
 
 
+def is_in_compound(scene: Scene, start: int, end: int) -> bool:
+    """Whether a word is half of a term or a heading, as in "X-Ray" and "Bill Summary", but not "call Bill Monday"."""
+    previous, gap_before = scene.before(start)
+    gap_after, following = scene.after(end)
+    if gap_before == "-":
+        other = scene.shown(start - 1 - len(previous), start - 1)
+    elif gap_after == "-" or (gap_after == " " and gap_before != " " and len(following) > 1):
+        other = scene.shown(end + 1, end + 1 + len(following))
+    else:
+        return False
+    return other.istitle() and frequency(other, scene.language) > 0 and not is_listed_name(other, scene.language)
+
+
 def is_in_date(scene: Scene, start: int, end: int) -> bool:
     """Whether a name that is no everyday word is the month of a full date, as in "5 Jan 2024"."""
     if scene.text[start:end] not in listed(scene.language, "months"):
@@ -104,7 +117,8 @@ def _is_cued(scene: Scene, start: int, language: str, kinds: tuple[str, ...]) ->
     if previous in ("is", "was", "ist", "es", "est") and "cues" in kinds:  # "my name is"
         previous = scene.before(start - len(gap) - len(previous))[0]
     ends_sentence = SENTENCE_END.search(gap) and ("cues" in kinds or len(previous) > 4)
-    return previous in listed(language, *kinds) and not ends_sentence
+    # In "Hi Bob, Kat", the greeting is Bob's, even once the rescan has blanked him out.
+    return previous in listed(language, *kinds) and not ends_sentence and "\0" not in gap
 
 
 def _is_shouted(scene: Scene, start: int, end: int) -> bool:

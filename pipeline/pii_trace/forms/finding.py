@@ -114,7 +114,9 @@ def _find(values: tuple[Value, ...], scene: Scene) -> Iterator[Found]:
     for start, end in find_people(scene, names, index.parts, index.near_names):
         yield person_around(scene, start, end)
     for start, end in emails_in(scene) if has_email else ():
-        if (address := scene.text[start:end]) not in index.exact and index.near_emails.meant_by(address):
+        address = scene.text[start:end]
+        is_shared = address.partition("@")[0] in listed(scene.language, "generic")  # "sales@" is no slip for "sales3@"
+        if address not in index.exact and not is_shared and index.near_emails.meant_by(address):
             yield start, end, "private_email"
 
 

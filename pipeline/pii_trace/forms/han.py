@@ -8,6 +8,8 @@ from opencc import OpenCC
 HAN = regex.compile(r"\p{Han}")
 # Shapes that Japanese names keep and OpenCC leaves alone, with their everyday ones.
 NAME_SHAPES = str.maketrans("髙﨑邉斎嶋冨", "高崎辺斉島富")
+# OpenCC reads these as the simplified shapes of other characters, but in a name they are traditional as they stand.
+SAME_IN_NAMES = "余于范干里后朴郁岳涂游"
 
 
 def simplified(text: str, language: str = "zh") -> str:
@@ -19,8 +21,8 @@ def simplified(text: str, language: str = "zh") -> str:
     return text.translate(NAME_SHAPES) if language == "ja" else text
 
 
-def traditional(text: str) -> str:
-    return "".join(_converted(character, "s2tw") for character in text)
+def traditional(name: str) -> str:
+    return "".join(character if character in SAME_IN_NAMES else _converted(character, "s2tw") for character in name)
 
 
 @cache

@@ -22,6 +22,8 @@ LETTER_RUN = regex.compile(
 )
 BENGALI_CASE_ENDINGS = ("ের", "কে")
 HANDLE = regex.compile(r"[\d_@]")
+AS_ON_A_TICKET = regex.compile(r"[\p{Lu} .'-]++/[\p{Lu} .'-]++")  # "BERG/ANNA MRS": the surname first, the title last
+TICKET_TITLES = ("MR", "MRS", "MS", "MISS", "MSTR", "DR")
 
 
 class Word(NamedTuple):
@@ -44,7 +46,7 @@ def words_of(text: str, language: str) -> tuple[Word, ...]:
         home, folded = language_for(run, language), fold_word(run)
         if len(folded) == 1 and has_case(run) and (run.isupper() or not 0 < position < len(runs) - 1):
             words.append(Word(start, run, "initial"))
-        elif _is_title(run, home, position, len(runs)):
+        elif _is_title(run, home, position, len(runs)) or (run in TICKET_TITLES and AS_ON_A_TICKET.fullmatch(text)):
             words.append(Word(start, run, "title"))
         elif position < len(runs) - 1 and _is_particle(run, home, position > 0 or text[start + len(run)] == "-"):
             words.append(Word(start, run, "particle"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.lexicon import listed, table
+from pii_trace.forms.lexicon import frequency, listed, table
 from pii_trace.forms.respelled.networks import only_address
 from pii_trace.forms.scene import REACH, Scene
 from pii_trace.records import Value
@@ -17,7 +17,7 @@ ATS = (" at ", " @ ", "[at]", " [at] ", "(at)", " (at) ")
 DOTS = (".", " dot ", " . ", "[dot]", " [dot] ", "(dot)", " (dot) ", "[.]")
 AT = regex.compile(r" ?[@＠] ?| ?[\[(]at[\])] ?| at ", regex.IGNORECASE)
 LOST_AT = regex.compile(r" ?(?=(?:gmail|hotmail|yahoo|outlook)[. ]?com\Z)", regex.IGNORECASE)  # as in a transcript
-DOT = regex.compile(r" ?[\[(](?:dot|\.)[\])] ?| dot | ?[.．] ?", regex.IGNORECASE)
+DOT = regex.compile(r" ?[\[(](?:dot|\.)[\])] ?| dot | ?[.．] ?|[, ](?=(?:com|org|net|edu)\Z)", regex.IGNORECASE)
 EMAIL = regex.compile(r"[^\s@/:,;<>\"]++@[\w-]++(?:\.[\w-]++)++")
 URL = regex.compile(
     r"(?P<scheme>[a-z][a-z0-9+]{1,15}://)?(?P<user>[^\s/@]++@)?(?P<www>www\.)?"
@@ -99,7 +99,17 @@ def values_in_url(text: str) -> Iterator[Value]:
     if (address := only_address(fold_word(url["host"]), "private_url")) and address.is_global:
         yield Value(url["host"].strip("[]"), "private_url")
     for piece in URL_ID.finditer(url["rest"] or ""):
-        yield Value(piece[0], "secret" if piece["secret"] else "account_number")
+        if piece["secret"]:
+            yield Value(piece[0], "secret")
+        elif not _is_made_of_words(piece[0]):
+            yield Value(piece[0], "account_number")
+
+
+def _is_made_of_words(piece: str) -> bool:
+    """Whether it is like "html5lib-python" or "oauth2callback", whose digits make no id of it."""
+    runs = re.findall("[a-z]{4,}", piece.lower())
+    in_words = sum(len(run) for run in runs if frequency(run, "en") or run in listed("en", "generic"))
+    return in_words * 3 > len(piece) and not re.search(r"\d{4}", piece)
 
 
 def spelled_out(address: str, ats: list[str]) -> Iterator[str]:

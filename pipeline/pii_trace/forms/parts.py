@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import permutations, product
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, is_given, is_listed_name, is_ordinary, listed
+from pii_trace.forms.lexicon import VERY_FREQUENT, frequency, is_given, is_listed_name, is_ordinary, listed, names
 from pii_trace.forms.names import with_particles, words_of
 from pii_trace.forms.scripts import has_case, language_for, script_of
 from pii_trace.forms.spellings import romanise, spellings
@@ -22,6 +22,7 @@ class Part:
     """One folded spelling."""
 
     ambiguous: bool = True  # it needs its context, or another part of the name beside it
+    written: bool = False  # it is more than a listed nickname of a word of the names
     spelled: set[str] = field(default_factory=set)  # with accents, in lower case
     alone: set[str] = field(default_factory=set)  # the spellings in which it was marked by itself
     people: set[int] = field(default_factory=set)
@@ -42,6 +43,7 @@ def parts_of(people: Iterable[tuple[str, bool]], language: str) -> dict[str, Par
             for key, form, ambiguous in _forms(word.text, marked, language):
                 part = parts[key]
                 part.ambiguous &= ambiguous
+                part.written |= not _is_nickname(form, word.text, language)
                 part.spelled.add(form)
                 part.people.add(person)
                 part.initials |= initials
@@ -109,6 +111,13 @@ def _is_ambiguous(form: str, word: str, language: str) -> bool:
         GRAMMAR_WORD if len(form) > 3 and is_given(form, language) else VERY_FREQUENT if known else COMMON_WITHOUT_CASE
     )
     return frequency(form, language) >= limit or fold_word(form) in listed(home, "ordinary")
+
+
+def _is_nickname(form: str, word: str, language: str) -> bool:
+    return (
+        any(form in group[1:] for group in names(language_for(word, language)).nicknames.get(form, ()))
+        and form != word.lower()
+    )
 
 
 def _is_word(form: str, language: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from pii_trace.forms.context import is_addressed, is_in_date, names_someone
+from pii_trace.forms.context import is_addressed, is_in_compound, is_in_date, names_someone
 from pii_trace.forms.inflection import CASES
 from pii_trace.forms.lexicon import frequency, is_listed_name, is_ordinary
 from pii_trace.forms.near_misses import NearNames
@@ -68,6 +68,8 @@ def _judge(scene: Scene, start: int, end: int, part: Part) -> Hit | None:
     shown = scene.shown(start, end)
     if scene.language == "vi" and not shown.isascii() and shown.lower() not in part.spelled:
         return None  # its tone marks make it another word
+    if not part.written and is_in_compound(scene, start, end) and not is_addressed(scene, start, end):
+        return Hit(start, end, part, False)
     return Hit(start, end, part, _opens_email(scene, start, end) or names_someone(scene, start, end, part.alone))
 
 

@@ -56,7 +56,7 @@ class Cast:
         self.by_consonants: dict[str, Lexeme] = {}
         self.private = {key for word in private for key in self.keys(word)}
         self.private_letters = {letter for key in self.private for letter in key if script_of(letter) == "CJK"}
-        self.near_private = NearNames(map(fold_word, private))
+        self.near_private = NearNames(sorted(map(fold_word, private)))  # a set's order varies by process
         self.taken: set[str] = set()
         self.pools = Pools(rng, self.is_free)
         self.memory = Memory()

@@ -24,6 +24,7 @@ ATTEMPTS = 16
 ATTEMPTS_IN_DOMAIN = 2  # a domain may be many people's, so it is changed only when need be
 # A value may not gain or lose these, or the JSON, code or table around it would no longer parse.
 STRUCTURE = re.compile(r"[\"\\|<>{}\t\n`]")
+SPACING = re.compile("[ -]")
 
 
 def draw_values(conversation: Conversation, rng: random.Random, realistic: bool = False) -> list[str]:
@@ -37,7 +38,7 @@ def draw_values(conversation: Conversation, rng: random.Random, realistic: bool 
     dates = [text for entity in entities if entity.label == "private_date" for text in entity.forms]
     # The offset is drawn even without dates: a fixed one would give away the birth date inside a national id.
     shift = draw_day_shift(dates, language, rng)
-    draw = Draw(rng, language, realistic, shift, day_first=writes_day_first(dates, language))
+    draw = Draw(rng, language, realistic, day_shift=shift, day_first=writes_day_first(dates, language))
     _draw_until_sound(entities, values, addresses, draw)
     return [
         escaped_like(value.text, by_id[span.entity_id].drawn[readable(value.text)])
@@ -85,7 +86,9 @@ def _draw(entity: Entity, addresses: Addresses, draw: Draw) -> list[str]:
     drawn = _built_on_names(entity, addresses)
     if not drawn:
         drawn = draw_kind(entity.label, list(entity.forms), replace(draw, attempt=entity.attempts))
+        drawn = list(map(addresses.with_known_codes, entity.forms, drawn))
         for text, value in zip(entity.forms, drawn, strict=True):
+            addresses.memory.keep(("code", SPACING.sub("", text)), SPACING.sub("", value))  # as a URL writes it
             addresses.memory.keep(("code", text), value)
     return drawn if entity.attempts < ATTEMPTS_IN_EVERY_FORM else [max(drawn, key=len)] * len(drawn)
 

@@ -5,11 +5,11 @@ from collections.abc import Collection
 import regex
 
 from pii_trace.forms.folding import fold_word
-from pii_trace.forms.online import DOT, Email, online
+from pii_trace.forms.online import DOT, Email, online, values_in_url
 from pii_trace.forms.respelled.code_search import SHORTEST_ANYWHERE
 from pii_trace.forms.scripts import cased_like
 from pii_trace.values.handles import RANDOM_LOOKING, Handles
-from pii_trace.values.kinds import Draw, draw_kind
+from pii_trace.values.kinds import Draw, draw_day_shift, draw_kind
 
 # Query keys, file extensions and API versions tell of the site, and not of the person.
 URL_PIECE = regex.compile(
@@ -33,8 +33,7 @@ class Addresses:
         scheme = email.local[:7] if email.local.lower().startswith("mailto:") else ""
         pieces = SPOKEN_DOT.split(email.local.removeprefix(scheme))
         pieces[::2] = self.handles.rewrite("\0".join(piece.replace("\0", "") for piece in pieces[::2])).split("\0")
-        dot = DOT.search(email.domain)
-        domain = self._domain(DOT.sub(".", email.domain), mail=True).replace(".", dot[0] if dot else "")
+        domain = _dotted_like(email.domain, self._domain(DOT.sub(".", email.domain), mail=True))
         return scheme + "".join(pieces) + email.at + cased_like(email.domain, domain)
 
     def url(self, url: regex.Match[str]) -> str:
@@ -49,12 +48,23 @@ class Addresses:
         user = self._user(url["user"] or "")
         return f"{url['scheme'] or ''}{user}{url['www'] or ''}{host}{url['port'] or ''}{rest}"
 
+    def with_known_codes(self, source: str, drawn: str) -> str:
+        """A URL that was redrawn symbol by symbol, with the values that its password and tokens have on their own."""
+        for inner, _ in values_in_url(source) if "://" in source else ():
+            on_its_own = self.memory.get(("code", inner))
+            if on_its_own and (len(on_its_own), len(drawn)) == (len(inner), len(source)):
+                start = source.rindex(inner)
+                drawn = drawn[:start] + on_its_own + drawn[start + len(inner) :]
+        return drawn
+
     def _ip_address(self, address: str) -> str:
-        draw = Draw(self.rng, self.handles.language, self.realistic)
         on_its_own = self.memory.get(("code", address))
-        return on_its_own or self.memory.recall(
-            ("domain", address), lambda: draw_kind("private_url", [address], draw)[0]
-        )
+        return on_its_own or self.memory.recall(("domain", address), lambda: self._new_ip_address(address))
+
+    def _new_ip_address(self, address: str) -> str:
+        language = self.handles.language
+        draw = Draw(self.rng, language, self.realistic, day_shift=draw_day_shift((), language, self.rng))
+        return draw_kind("private_url", [address], draw)[0]
 
     def _user(self, user: str) -> str:
         """What stands before a URL's host: "name:password@"."""
@@ -96,3 +106,11 @@ class Addresses:
             self.handles.used.add(parent := self.rng.choice(unused))
             return parent
         return f"{self.handles.new_word()}.{self.rng.choice(parents)}"
+
+
+def _dotted_like(model: str, domain: str) -> str:
+    """With its dots written as those of "post dot test", or mistyped as in "gmail,com" and "gmail"."""
+    dot = DOT.search(model)
+    if not dot:
+        return domain.partition(".")[0]
+    return dot[0].join(domain.rsplit(".", 1)) if dot[0] in (",", " ") else domain.replace(".", dot[0])

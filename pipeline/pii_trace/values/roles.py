@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pii_trace.forms.folding import fold_word
 from pii_trace.forms.inflection import GENDERS, KNOWN, Reading, Role, genders_of, read_name
 from pii_trace.forms.lexicon import Gender, gender_of, is_given, is_popular, is_surname, listed, names
-from pii_trace.forms.names import name_words, words_of
+from pii_trace.forms.names import AS_ON_A_TICKET, name_words, words_of
 from pii_trace.forms.scripts import language_for, script_of
 from pii_trace.values.pools import locale_of
 
@@ -63,8 +63,8 @@ def roles_in(text: str, before: str, gender: Gender | None, language: str) -> li
     if len(texts) == 1:
         roles = [_lone_role(texts[0], text, before, language)]
     else:
-        comma = "," in text[words[0].end : words[heads[1]].start]
-        roles = _ordered_roles(texts, comma, locale_of(texts[0], text, language), language)
+        inverted = "," in text[words[0].end : words[heads[1]].start] or bool(AS_ON_A_TICKET.fullmatch(text))
+        roles = _ordered_roles(texts, inverted, locale_of(texts[0], text, language), language)
     vouched = {
         index: reading.role
         for index, reading in enumerate(read_name(texts, language, gender, before))
@@ -108,11 +108,11 @@ def _only_looks_patronymic(reading: Reading, language: str) -> bool:
     return not any(name.startswith(stem) and len(name) < len(stem) + 3 for name in given)
 
 
-def _ordered_roles(words: list[str], comma: bool, locale: str, language: str) -> list[Role]:
+def _ordered_roles(words: list[str], inverted: bool, locale: str, language: str) -> list[Role]:
     first, last = ((is_given(word, language), is_surname(word, language)) for word in (words[0], words[-1]))
     turned = (first == (False, True) and last == (True, False)) or "-" in words[-1]  # "Kim Min-jun"
     between: Role = "middle" if locale in ("vi", "ru", "uk") else "given"
-    if comma or turned or (locale.partition("-")[0] in SURNAME_FIRST and not locale.endswith("foreign")):
+    if inverted or turned or (locale.partition("-")[0] in SURNAME_FIRST and not locale.endswith("foreign")):
         inner: list[Role] = ["middle" if locale == "vi" else "given"]
         return ["surname", *inner * (len(words) - 2), "given"]
     middle: list[Role] = [

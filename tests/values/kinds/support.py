@@ -4,8 +4,8 @@ from pii_trace.values.kinds import Draw, draw_kind
 from training.chats import SHORT_LABELS
 
 
-def drawn(kind, *forms, language="en", seed=0, **options):
-    return draw_kind(SHORT_LABELS[kind], forms, Draw(random.Random(seed), language, **options))
+def drawn(kind, *forms, language="en", seed=0, day_shift=-371, **options):
+    return draw_kind(SHORT_LABELS[kind], forms, Draw(random.Random(seed), language, day_shift=day_shift, **options))
 
 
 def many(kind, form, count=20, **options):

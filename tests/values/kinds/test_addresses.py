@@ -31,6 +31,13 @@ from tests.values.kinds.support import drawn, many
         ("zh", "«北京»市«朝阳»区«青榆»路«88»号", r"..市..区..路\d\d号"),
         ("ja", "«東京»都«渋谷»区«神南»«2»丁目", r".{3,4}..区..\d丁目"),
         ("ko", "«서울»특별시 «종로»구 «모과»로 «60», «102»동", r"\w+시 ..구 \w+로 \d\d, \d{3}동"),
+        ("id", "Jl. «Melati» No. «12», RT «03»/RW «05», «Bandung»", r"Jl\. \w+ No\. \d\d, RT \d\d/RW \d\d, \w+"),
+        ("hu", "«Nádor» utca «12», «Üllői» út «4»", r"\w+ utca \d\d, \w+ út \d"),
+        ("tr", "«Gül» Sok. No: «5», «Kadıköy»", r"\w+ Sok\. No: \d, \w+"),
+        ("sv", "«Kvitten»vägen «7», lgh «1102»", r"\w+vägen \d, lgh \d{4}"),
+        ("fi", "«Kvitteni»tie «7»", r"\w+tie \d"),
+        ("fa", "خیابان «ولیعصر»، پلاک «۱۲»", r"خیابان \w+، پلاک [۰-۹]{2}"),
+        ("en", "«7» «Christie» Street, Provo «UT»", r"\d \w+(?<!tie) Street, \w+ [A-Z]{2}"),
         ("ka", "«რუსთაველის» «12»", r"[ა-ჰ]{10} \d\d"),
     ],
 )
@@ -49,7 +56,7 @@ def test_parts_follow_the_full_address():
 
 
 def test_two_addresses_in_one_town_stay_in_one_town():
-    draw = Draw(random.Random(0), "en")
+    draw = Draw(random.Random(0), "en", day_shift=-371)
     sources = "42 Quince Street, San Tarno", "7 Medlar Road, San Tarno", "7 Medlar Road, San Verro"
     towns = [draw_kind("private_address", [source], draw)[0].split(", ")[1] for source in sources]
     assert towns[0] == towns[1] != towns[2]

@@ -16,6 +16,8 @@ __all__ = ["find_respelled", "group_respelled"]
 
 Search = Callable[[str], Iterator[tuple[int, int, Value]]]
 
+LONGEST_RESPELLED = 20_000  # nobody respells an embedded file, though a key of any length may be wrapped anew
+
 
 def find_respelled(values: Sequence[Value], text: str, language: str) -> Iterator[tuple[int, int, Value]]:
     """Where a folded text spells one of these unescaped values another way, or gives a telling part of one.
@@ -44,6 +46,8 @@ def group_respelled(label: Label, texts: Sequence[str], language: str) -> list[l
 def _searches(values: tuple[Value, ...], language: str) -> list[Search]:
     dates, addresses, networks, codes = [], [], [], []
     for value in values:
+        if len(value.text) > LONGEST_RESPELLED and value.label != "secret":
+            continue
         if value.label == "private_date":
             dates.append(value)
         elif value.label == "private_address":

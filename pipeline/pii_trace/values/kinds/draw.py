@@ -1,7 +1,7 @@
 """What every kind of value is drawn with."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,7 +11,8 @@ class Draw:
     rng: random.Random
     language: str
     realistic: bool = False  # phone numbers and IP addresses may be in use
-    day_shift: int = -371  # one for the whole conversation; see `draw_day_shift`
+    _: KW_ONLY
+    day_shift: int  # from `draw_day_shift`. It has no default, since anyone could undo a known offset
     attempt: int = 0  # how many values for this entity were turned down; small pools widen as it grows
     day_first: bool = False  # an English conversation writes 25/12/2020; see `writes_day_first`
     places: dict[str, str] = field(default_factory=dict)  # so that two addresses in one town stay in one town
