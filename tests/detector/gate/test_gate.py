@@ -245,6 +245,11 @@ def test_the_detector_is_spared_an_embedded_file():
     assert read[0].text.split() == ["See", "now"]
 
 
+def test_the_line_after_an_embedded_file_is_read_whole():
+    file = base64.b64encode(b"%PDF-1.7" + bytes(100)).decode()  # no "=" shows where it ends
+    assert "hunter2xyz" not in sent(Gate(detector="rules"), f"{file}\nPassword: hunter2xyz")[0]
+
+
 def test_an_embedded_file_gets_the_strictest_action_of_the_policy():
     gate = people(policy=Policy(default="allow", labels={"secret": "keep_local"}))
     assert gate.check(talk(base64.b64encode(b"%PDF-1.7" + bytes(99)).decode())).action == "keep_local"

@@ -1,5 +1,6 @@
 """Run a detector so that any fault is an error, never "nothing found"."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -15,6 +16,7 @@ from pii_trace.records import LABELS, Conversation, Detection, Detector, Span, T
 from pii_trace.settings import validated
 
 MOST_ENCODINGS = 3  # a block with more layers than this is masked unread
+LAST_LINE = re.compile(r"(?:\r?\n|(?:\\r)?\\n)[^\n\\]{0,200}\Z")
 
 
 def detector_of(detector: str | Detector, base_url: str | None) -> Detector:
@@ -56,9 +58,16 @@ def _blanked(conversation: Conversation, blocks: Sequence[Span]) -> Conversation
     """With spaces for the blocks: a model would spend minutes on an embedded file, and learn nothing."""
     turns = list(conversation.turns)
     for index, in_turn in groupby(blocks, lambda block: block.turn):
-        blanks = [(block.start, block.end, " " * (block.end - block.start)) for block in in_turn]
+        blanks = [_blank(block, turns[index].text) for block in in_turn]
         turns[index] = replace(turns[index], text=splice(turns[index].text, blanks))
     return replace(conversation, turns=tuple(turns))
+
+
+def _blank(block: Span, text: str) -> tuple[int, int, str]:
+    """What looks like a block's last line stays, as it may be the first word after it: "Password" or half a number."""
+    last_line = LAST_LINE.search(text, block.start, block.end)
+    end = last_line.start() if last_line else block.end
+    return block.start, end, " " * (end - block.start)
 
 
 def _detect(detector: Detector, conversation: Conversation) -> Detection:
