@@ -42,6 +42,7 @@ BY_SHAPE = [
     "jwt «secret:eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiI0ODIxIn0.Qk3Lm9Vn2Pw8Rt5Y»",
     "BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n«secret:MIIEowIBAAKCAQEAx7Zq»\n-----END",
     "«url:https://maps.google.com/?q=51.44612,-0.14893»",
+    "ip.addr==«url:86.142.17.203», and kernel: «url:86.142.17.204» sent an invalid type",
 ]
 LOGINS = [
     "git clone https://«secret:9fceb02d0ae598e95dc970b74767f19372d61af8»@github.com/acme/shop.git",
@@ -54,6 +55,7 @@ LOGINS = [
     "sshd[22]: Failed password for invalid user «person:dmartel» from «url:91.198.174.2» port 4022",
     '«url:81.2.69.160» - «person:jbloom» [04/Mar/2025:10:15:01 +0000] "GET / HTTP/1.1" 200',
     "«person:rokonkwo»@thinkpad:~/src$ dir c:\\users\\«person:nkowalczyk»",
+    "curl -u «person:mfarouk»:«secret:mfarouk» localhost",
 ]
 ADDRESSES = [
     "I have 2 at «address:14 Elm Street»",
@@ -98,6 +100,8 @@ BY_CUE = [
     "«secret:482913» is your verification code",
     "sort code «account:20-11-77», case #«account:2024-CV-00418», HKID «account:A123987(3)»",
     "DOB «date:12MAR1985», born «date:12-Mar-85», bday is «date:3/12»",
+    "my PIN is «secret:A1b2», and order number «account:55123987» items are missing",
+    "Ask Miss. «person:Okonkwo» about it",
 ]
 IN_FIELDS = [
     '{"givenName": "«person:Hope»", "family_name": "«person:Young»", "homePhone": "«phone:4155550188»", "age": 41}',
@@ -126,6 +130,7 @@ IN_FIELDS = [
     "  first_name       phone\n0   «person:Ottoline»  «phone:4158672291»\n1      «person:Kwame»  «phone:4158672292»",
     "surname,age,ssn\n«person:Marsh»,41\n\n«person:Vane»,38,«account:512449089»\n\nSort it, dedupe it, thanks",
     '[["surname", "phone"], ["«person:Marsh»", "«phone:4158672291»"], ["«person:Vane»", "«phone:4158672292»"]]',
+    "Username:\n  «person:mfarouk88»\nRole:\n  editor",
 ]
 IN_LANGUAGES = {
     "de": "Ich heiße «person:Wiebke Harmsen», «address:Lindenauer Straße 17, 04177 Leipzig»",
@@ -183,6 +188,10 @@ NOTHING = [
     "font-family: Helvetica Neue; 300 ms Timeout; gate B123; a zip file of 20480 bytes; an Apple M2 8GB",
     "We asked the professor. Television was off, and we miss Parker",
     "My password is wrong. I live at 5 minutes down the road. See Table 3, 10452 Rows",
+    "{'family': 'Arial'} acc: 0.9812, pass: 100%",
+    "RX packets 482139; an RX 6800XT",
+    "The file name is Makefile; a user should pass float32; v = u/sqrt(2); pip install opencv-python==4.10.0.84",
+    "I live on 1500 Euros a month. The file is located at 3 levels down that way.",
 ]
 
 

@@ -114,6 +114,8 @@ def _read(page: Page, asked: frozenset[str]) -> tuple[tuple[Hit, ...], frozenset
     cues = find_cues(page)
     cued = list(slots_after(page, cues))
     slots = [*cued, *table_slots(page, cues), *answer_slots(page, asked), *name_slots(page)]
+    if not names.has_name_fields(page, cues):
+        slots = [slot for slot in slots if slot.kind != "name_part"]
     claims = sorted(slot.start for slot in cued if slot.kind in CLAIMS)
     hits = [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
     owners = [owner for owner in find_owners(page, hits) if _is_private(page, owner, claims)]

@@ -40,7 +40,7 @@ STREET_AND_NUMBER = regex.compile(
 # A house number, or a few words and then one. A year, an IP address or a hexadecimal number is none.
 OPENS_AN_ADDRESS = regex.compile(
     r"(?:(?!\p{Ll}{5,24}\. )[\p{L}\p{M}/.'-]{1,24},? ){0,4}"
-    r"(?:No[.:] ?)?(?!(?:19|20)\d\d\b|0x)\d{1,5}(?![\d%]|[.:]\d)"
+    r"(?:No[.:] ?)?(?!(?:19|20)\d\d\b|0x)\d{1,5}(?![\d%]|[.:]\d| (?i:usd|eur|euros|gbp|dollars|pounds)\b)"
 )
 PREPOSITION = regex.compile(r"(\p{Ll}{1,5}) ")
 NAME_AND_NUMBER = regex.compile(r"[\p{Lu}\p{Lo}][\p{L}\p{M}]{2}.*\d|\d.*[\p{Lu}\p{Lo}][\p{L}\p{M}]{2}")
@@ -103,7 +103,7 @@ def _in_field(page: Page, slot: Slot) -> Hit | None:
 def _small_street(language: str) -> re.Pattern[str]:
     """In small letters: "flat 4, 18 baker close", but not "5 minutes down the road"."""
     unit, street, other = (any_of(words(kind, language)) for kind in ("unit", "street_last", "not_streets"))
-    name = rf"(?:(?!(?:the|my|an?|of|and|to)\b|(?!high){other}\b)[a-z\d'.]{{1,20}} ){{1,4}}"
+    name = rf"(?:(?!(?:the|this|that|my|an?|of|and|to|is)\b|(?!high){other}\b)[a-z\d'.]{{1,20}} ){{1,4}}"
     return re.compile(rf"(?:{unit} \w{{1,4}},? )?\d{{1,5}}[a-z]? {name}{street}\b")
 
 

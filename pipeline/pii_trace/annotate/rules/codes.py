@@ -51,7 +51,7 @@ CODE = re.compile(
 NOT_A_CODE = re.compile(
     r"""(?:19|20)\d\d (?:[-/.]\d\d?[-/.]\d\d?(?:t.*)? | [-/](?:19|20)?\d\d)       # dates and times
     | \d\d?[-/.]\d\d?[-/.](?:19|20)?\d\d | \d\d?/(?:20)?\d\d | \d\d?:\d\d(?::\d\d)?(?:[ ][ap]m)?
-    | \d{1,6}\.\d\d? | (?:0|[1-9]\d{0,2})\.\d{5,} | \d{1,3}(?:[., ]000)+                      # amounts and measures
+    | \d{1,6}\.\d\d? | 0\.\d+ | [1-9]\d?\.\d{4} | [1-9]\d{0,2}\.\d{5,} | \d{1,3}(?:[., ]000)+  # amounts and measures
     | \d+(?:st|nd|rd|th|s|k|[kmgt]b|px|ms|kg|km) | \d{1,3}-[a-z]{3,}.*
     | [a-z]{3,}[-_]?\d{1,2} | [a-z_]+\.[a-z_0-9.]+ | (?:[a-z]+\d?_){2,}[a-z]+\d?   # names in programs
     | [a-z-]+\.(?:com|org|net|io)/.*                                                           # links
@@ -67,8 +67,9 @@ SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")  # a date, unless it stands right afte
 AMOUNT_BEFORE = re.compile(r"[$€£¥₩₹] ?\Z|\d[,.]\Z")
 AMOUNT_AFTER = re.compile(
     r",\d{3}\b|[.,]\d\d\b| ?(?:[%$€£원円元年년]|(?:usd|eur|euros?|dollars|zl|pln|руб\w*|miles|points)\b)"
-    r"| (?:bytes|rows|records|items|units|users|people|views|times)\b"
 )
+COUNTED = re.compile(r" (?:bytes|rows|records|items|units|users|people|views|times)\b")
+GATE_OR_CONTACT = re.compile(r"[a-z]{1,2}\d{1,3}|\d\d[a-z]")  # "gate B12", "pin PA10"
 FIELD_NAME_END = re.compile(r"=[\"']")
 YEAR = re.compile(r"(?:19|20)\d\d")
 NEXT_IN_LIST = re.compile(r"[\"'*]{0,2}(?:,\s{0,20}+(?:and |or )?| and | or | / )[\"'*]{0,2}")
@@ -102,12 +103,12 @@ def read_code(page: Page, slot: Slot) -> Iterator[Hit]:
                 return
 
 
-def is_code(page: Page, code: re.Match[str], quoted: bool = False) -> bool:
-    """Not an amount, a date, a size or a name in a program."""
+def is_code(page: Page, code: re.Match[str], quoted: bool = False, named: bool = False) -> bool:
+    """Not an amount, a date, a size or a name in a program. One that is `named` as a number counts nothing."""
     before = AMOUNT_BEFORE.search(page.text, max(0, code.start() - 2), code.start())
     if not quoted and (before or AMOUNT_AFTER.match(page.text, code.end())):
         return False
-    if FIELD_NAME_END.match(page.text, code.end()):
+    if FIELD_NAME_END.match(page.text, code.end()) or (not named and COUNTED.match(page.text, code.end())):
         return False
     in_capitals = code[0].isupper() and code[0].replace("-", "").isalnum() and len(code[0]) > 5
     small = code[0].lower()
@@ -148,11 +149,11 @@ def _fits(page: Page, slot: Slot, code: re.Match[str], adjacent: bool) -> bool:
         return False
     if slot.kind == "reference" and small.endswith("000"):  # "an order of 150000 units"
         return False
-    if slot.kind == "pin" and digits < size <= 4:  # "gate B12", "pin A10"
+    if slot.kind == "pin" and size <= 4 and GATE_OR_CONTACT.fullmatch(small):
         return False
     if slot.kind == "number" and adjacent and not slot.asked and SORT_CODE.fullmatch(small):
         return True
     doubtful = YEAR.fullmatch(small) or (digits < 3 and not code[0].isupper())
     if not adjacent and (doubtful or (slot.kind in ("pin", "ending") and digits < size)):
         return False
-    return is_code(page, code, slot.quoted)
+    return is_code(page, code, slot.quoted, named=slot.kind == "number" and adjacent)

@@ -12,7 +12,11 @@ IPV4 = re.compile(r"[0-9](?<![a-z0-9.].)\d{0,2}+(?:\.\d{1,3}+){3}(?![a-z0-9]|\.\
 IPV6 = re.compile(r"(?<![a-z0-9:])(?:[0-9a-f]{0,4}+:){2,7}+[0-9a-f]{1,4}+(?![a-z0-9]|:[0-9a-f])")
 MAC = re.compile(r"(?<![a-z0-9:-])[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}(?![a-z0-9]|\1[0-9a-f])")
 HEX_GROUPS = re.compile(r"[:-](?:[0-9a-f]{1,4}[:-][0-9a-f]{1,4}[:-]|:[0-9a-f])")  # quicker to search for than either
-VERSION = regex.compile(r"(?r)(?:(?:version|kernel|firmware|build)[\"']?[ :=]{1,2}[\"']?|(?:chrome|edg|opr)/|\w==)")
+VERSION = regex.compile(
+    r"""(?r)(?: (?:(?<!con)version|firmware|build)["']?[ :=]{1,2}["']? | kernel[ ]  # "kernel: " opens a log's line
+    | (?:chrome|edg|opr)/ | \w(?<!ip|addr|address|src|dst|host)== )                # a package, not a packet filter""",
+    regex.VERBOSE,
+)
 SHORTEST_IP = 9  # characters; "4.2.1.3" numbers a section, and "a::b" is code
 
 

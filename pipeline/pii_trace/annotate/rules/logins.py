@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pii_trace.annotate.rules.mailboxes import is_own_handle
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.secrets import is_blank
+from pii_trace.annotate.rules.vocabulary import listed
 
 USER = r"(?P<user>[a-z][\w.-]{0,38}\w)"
 PASSWORD = r"[\"']?(?P<password>[^\s\"']{4,128})"
@@ -19,7 +20,7 @@ PLACES = [
     for clue, pattern in (
         ("@", r"://[^\s:/@]{0,64}+:(?P<password>[^\s/]{3,128})@[a-z0-9]"),
         ("@", r"://(?P<password>[\w-]{20,200}+)@[a-z0-9]"),
-        (" -u ", rf" -u [\"']?(?!\d+:\d+\s)(?P<user>[\w.@-]{{2,80}}+):(?!(?P=user)\s){PASSWORD}"),
+        (" -u ", rf" -u [\"']?(?!\d+:\d+\s)(?P<user>[\w.@-]{{2,80}}+):{PASSWORD}"),
         (" -p", rf"(?:sshpass -p ?|mysql\w{{0,5}}{ARGUMENTS} -p|login{ARGUMENTS} -p ){PASSWORD}"),
         (" -p", rf"(?:mysql\w{{0,5}}|login){ARGUMENTS} -u ?{USER} -p"),
         ("--user", rf"--user(?:name)?[ =]{USER}(?= --pass)"),
@@ -34,9 +35,10 @@ PLACES = [
         ("(uid=", rf"(?<![\w.-]){USER}\(uid="),
         ('] "', rf" - {USER} \[\d\d/"),  # a web server's access log
         ("~", rf"(?<![\w.-]){USER}@[\w.-]{{1,60}}+[: ]~"),  # a shell's prompt
-        ("u/", rf"(?<![\w/.-])/?u/{USER}"),
+        ("u/", rf"(?<![\w/.-])/?u/{USER}(?![\w(])"),
     )
 ]
+UNSTATED = re.compile(r"(?:user|login) (?!is\b|-)")
 HOME = re.compile(r"(?:[/\\](?:Users|home)|:\\{1,2}(?i:users))[/\\]{1,2}([^\W\d][\w.-]{0,30}\w)")
 
 
@@ -44,9 +46,12 @@ def find_logins(page: Page) -> Iterator[Hit]:
     text = page.text
     for match in (match for clue, pattern in PLACES if clue in text for match in pattern.finditer(text)):
         user, password = map(match.groupdict().get, ("user", "password"))
-        if password and is_blank(password):
+        is_own = bool(user and is_own_handle(user, page.language))
+        if password and (is_blank(password) or (password == user and not is_own)):  # "-u node:node"
             continue
-        if user and "@" not in user and is_own_handle(user, page.language):
+        if UNSTATED.match(match[0]) and not is_own and user not in listed("stock_accounts"):  # "a user may pass int32"
+            continue
+        if user and is_own and "@" not in user:
             yield Hit(*match.span("user"), "private_person")
         if password:
             yield Hit(*match.span("password"), "secret")

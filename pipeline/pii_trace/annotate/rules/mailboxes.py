@@ -31,7 +31,8 @@ PASSWORD_AFTER = re.compile(r"(?: / |:)(?=\S{0,30}\d)(?=\S{0,30}[A-Za-z]{3})([\w
 
 MENTION = re.compile(r"@(?<![a-z0-9_/.@`].)([a-z_][a-z0-9_.]{1,29}[a-z0-9_])(?![a-z0-9_({/-]|\.[a-z])")
 DECORATOR = regex.compile(r"(?<=^ {0,16}\t{0,4}@)[\w.]++(?: ++#[^\n]*+)?\r?\n", regex.MULTILINE)
-IN_PROGRAM = regex.compile(r"(?r)= |:\r?\n[ \t]{1,40}")  # before a variable: an assignment, or a block's first line
+# A variable: after an assignment, or on a block's first line. Alone on that line, it is a form's value.
+IN_PROGRAM = regex.compile(r"(?<== )|(?<=:\r?\n[ \t]{1,40})(?![\w.-]{1,40}+[ \r]{0,4}+(?:\n|$))")
 USERNAME = re.compile(
     r"[\"'`@]?([a-z0-9][a-z0-9_.-]{1,38}[a-z0-9_](?:#\d{4}|@[a-z]{3,12}(?!\.?[a-z]))?)(?![a-z0-9_@(\[])"
 )
@@ -96,7 +97,7 @@ def read_handle(page: Page, slot: Slot) -> Iterator[Hit]:
 def _stands_alone(page: Page, slot: Slot, handle: re.Match[str]) -> bool:
     """Whether what has no quotes is neither code nor a word of the sentence."""
     text, start, word = page.text, handle.start(), handle[1]
-    if page.in_code(start) or IN_PROGRAM.match(text, endpos=start):
+    if page.in_code(start) or IN_PROGRAM.match(text, start):
         return False
     if not word.isalpha():
         return not text.startswith(("/", "@"), handle.end()) and word.rpartition(".")[2] not in listed("file_types")

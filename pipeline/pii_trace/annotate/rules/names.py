@@ -1,10 +1,11 @@
 """Read a person's name where a cue says that one is due. The weaker the cue, the more it must look like a name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 
 from pii_trace.annotate.rules import unspaced_names
+from pii_trace.annotate.rules.cues import Cue
 from pii_trace.annotate.rules.lexicon import (
     COMMON,
     RARE,
@@ -30,7 +31,8 @@ FAMILY_FIRST = regex.compile(  # "Park, Min-jun", and "PARK/MINJUN MS" on a tick
 SPELLED = regex.compile(r"(?:spel(?:led|t) )?(\p{L}(?:-\p{L}){2,30}+)(?!\p{L})")
 PARTICLES = regex.compile(r"(?:(?:van|von|de[nr]?|d[aiou]|te[nr]|zu) ){1,2}(?=\p{Lu})")
 NO_TITLE = regex.compile(r"(?r)\d ?(?:ms|pt)|(?<!\w)[mM]|(?:\b(?i:i|you|we|they|them|to|will|really)|'ll|n't) miss")
-WHOLE_WORD = regex.compile(r"(?r)\p{L}{5}|miss|herr|frau|pani?")  # a title after which a full stop ends the sentence
+# A title after which a full stop ends the sentence. Many write "Miss." as they do "Mrs.".
+WHOLE_WORD = regex.compile(r"(?r)\p{L}{5}|miss|(?i:herr|frau|pani?)")
 MONSIEUR = regex.compile(r"(?<![\d.] ?)M\. ")
 PLAIN_WORDS = regex.compile(r"(?:[\p{L}\p{M} .,'-]|(?<! )/)++")
 LAST_WORD = regex.compile(r" (?:(?:St\.?|San|Santa) )?(?P<word>\p{Lu}\p{Ll}{2,20})(?=[.,;\r\n]|$)")
@@ -66,6 +68,11 @@ def read_name_part(page: Page, slot: Slot) -> Iterator[Hit]:
     return read_name(page, slot._replace(kind="role" if slot.quoted else "heading"))
 
 
+def has_name_fields(page: Page, cues: Sequence[Cue]) -> bool:
+    """A part of a name comes with another. Alone, "family" is a font's, and "Given:" opens a proof."""
+    return len({page.text[cue.start : cue.end] for cue in cues if cue.field_kinds & {"name", "name_part"}}) > 1
+
+
 def _family_first(page: Page, start: int, end: int) -> Hit | None:
     if not (match := FAMILY_FIRST.match(page.cased, start, end)):
         return None
@@ -82,7 +89,7 @@ def _is_next_label(page: Page, slot: Slot, name: Name) -> bool:
 
 def _is_title(page: Page, end: int) -> bool:
     """Not the unit of "300 ms", the verb of "we miss", or an "m" other than the one of "M. Dupuis"."""
-    if page.text.startswith(". ", end) and WHOLE_WORD.match(page.text, endpos=end):
+    if page.text.startswith(". ", end) and WHOLE_WORD.match(page.cased, endpos=end):
         return False
     return not NO_TITLE.match(page.cased, endpos=end) or bool(MONSIEUR.match(page.cased, end - 1))
 

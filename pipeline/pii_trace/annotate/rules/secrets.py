@@ -31,8 +31,8 @@ CODE_OR_BLANK = re.compile(
     | ^(.)\1+$ | x{5} | \*{3} | \.\.\. | ^\W+$           # masked""",
     re.VERBOSE,
 )
-ABOUT_SECRETS = re.compile(  # "8-character", "sha256", "802.11ac"
-    r"\d{1,3}-[a-z-]+|(?:sha|aes|md|argon|base|utf)-?\d+\w*|_.*|wpa\d(?:-[a-z]+)?|802\.11\w*|[\d.]+ghz"
+ABOUT_SECRETS = re.compile(  # "8-character", "sha256", "802.11ac", "pass: 98%"
+    r"\d{1,3}-[a-z-]+|(?:sha|aes|md|argon|base|utf)-?\d+\w*|_.*|wpa\d(?:-[a-z]+)?|802\.11\w*|[\d.]+ghz|[\d.]{1,5}%"
 )
 ENCODED = re.compile(r"(?![0-9a-f]{8}-[0-9a-f]{4}-)[A-Za-z0-9+/_-]{12,2000}+={0,2}(?!\.\w)")  # but no UUID or file
 RUN = re.compile(r"\d+|[a-z]+|[A-Z]+")
