@@ -30,3 +30,7 @@ def read_chats() -> Iterator[Conversation]:
             texts, spans = zip(*(unmark(text.strip(), turn) for turn, text in enumerate(pieces[1::2])), strict=True)
             turns = tuple(Turn(ROLES[role], text) for role, text in zip(pieces[::2], texts, strict=True))
             yield Conversation(f"{path.stem}-{number}", turns, language, tuple(span for each in spans for span in each))
+
+
+def file_of(chat: Conversation) -> str:
+    return chat.id.rpartition("-")[0]

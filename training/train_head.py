@@ -1,89 +1,84 @@
-"""Train the head that `local` puts on the embedded model: python -m training.train_head [CACHE_FILE]"""
+"""Train the head that `local` puts on the embedded model: python -m training.train_head"""
 
-import pickle
-import random
-import sys
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import numpy as np
+import pii_trace  # noqa: F401  # isort: skip  (switches telemetry off)
+
 import torch
 from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from pii_trace.annotate import rules
+from pii_trace.annotate.local.clues import gather_clues
 from pii_trace.annotate.local.head import WEIGHTS, Head
-from pii_trace.detector import privacy_filter
+from pii_trace.annotate.local.reading import Reading, read
+from pii_trace.detector.hardware import best_dtype
 from pii_trace.detector.tags import tag_tokens
-from pii_trace.detector.transcript import transcribe
-from pii_trace.entities import link
-from pii_trace.records import Conversation, Turn
-from pii_trace.template import fill, make_template
-from pii_trace.values import draw_values
+from pii_trace.records import Conversation
 from training.chats import read_chats
+from training.variants import excerpts, variants
 
-EPOCHS = 12
-CHATS_PER_STEP = 8
-LEARNING_RATE = 2e-3
-
-Example = tuple[Tensor, Tensor]  # hidden states and tags
-
-
-def variants(chat: Conversation) -> Iterator[Conversation]:
-    """The chat, and a copy with other values: the auditor reads synthetic ones. Some copies lose their capitals."""
-    yield chat
-    rng = random.Random(chat.id)
-    if chat.spans:
-        linked = link(chat)
-        values = draw_values(linked, rng, realistic=rng.random() < 0.7)
-        turns, spans = fill(make_template(linked), lambda slot: values[slot.mention])
-        chat = replace(chat, turns=turns, spans=spans)
-    small = tuple(Turn(turn.role, turn.text.lower()) if turn.role == "user" else turn for turn in chat.turns)
-    if rng.random() < 0.3 and replace(chat, turns=small).length == chat.length and small != chat.turns:
-        yield replace(chat, turns=small)
-    elif chat.spans:
-        yield chat
+COPIES = 2  # of each chat, beside itself
+EPOCHS = 7
+TOKENS_PER_STEP = 1024
+LEARNING_RATE = 3e-3
+GROUPS_APART = 10**9  # more than any chat's numbers for its groups
 
 
-def make_examples(chats: list[Conversation], cache: Path | None) -> list[Example]:
-    known = pickle.loads(cache.read_bytes()) if cache and cache.exists() else {}
-    transcripts = [transcribe(chat.turns) for chat in chats]
-    if missing := [each.text for each in transcripts if each.text not in known]:
-        scores = privacy_filter.load().score(missing, hidden=True)
-        known |= {each.text: (each.offsets, each.hidden.astype(np.float16)) for each in scores}
-        if cache:
-            cache.write_bytes(pickle.dumps(known))
-    examples = []
-    for chat, transcript in zip(chats, transcripts, strict=True):
-        offsets, hidden = known[transcript.text]
-        tags = tag_tokens(offsets, map(transcript.place, chat.spans))
-        examples.append((torch.from_numpy(hidden), torch.from_numpy(tags)))
-    return examples
+class Example(NamedTuple):
+    """One row for each token of a chat."""
+
+    hidden: Tensor
+    clues: Tensor
+    groups: Tensor
+    tags: Tensor
 
 
-def train(examples: list[Example]) -> Head:
+def with_variants(chats: Sequence[Conversation]) -> list[Conversation]:
+    return [*chats, *excerpts(chats), *(variant for seed in range(COPIES) for variant in variants(chats, seed))]
+
+
+def make_examples(chats: Sequence[Conversation]) -> list[Example]:
+    return [make_example(chat, reading) for chat, reading in zip(chats, read(chats), strict=True)]
+
+
+def make_example(chat: Conversation, reading: Reading) -> Example:
+    clues = gather_clues(reading, list(rules.find_hits(reading.pages)))
+    tags = tag_tokens(reading.scored.offsets, map(reading.transcript.place, chat.spans))
+    return Example(torch.from_numpy(reading.scored.hidden).bfloat16(), *map(torch.from_numpy, (*clues, tags)))
+
+
+def train(examples: Sequence[Example]) -> Head:
     torch.manual_seed(0)
-    rng, head = random.Random(0), Head()
-    sample = torch.cat([hidden for hidden, _ in examples[::5]]).float()
-    head.mean.copy_(sample.mean(0))
-    head.scale.copy_(sample.std(0))
-    starts = range(0, len(examples), CHATS_PER_STEP)
-    optimizer = torch.optim.AdamW(head.parameters(), weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, total_steps=EPOCHS * len(starts))
-    for _ in range(EPOCHS):
-        rng.shuffle(examples)
-        for start in starts:
-            hidden, tags = map(torch.cat, zip(*examples[start : start + CHATS_PER_STEP], strict=True))
+    head, dtype = Head(), best_dtype(torch.device("cpu"))
+    apart = (each._replace(groups=each.groups + number * GROUPS_APART) for number, each in enumerate(examples))
+    hidden, clues, groups, tags = map(torch.cat, zip(*apart, strict=True))
+    for member in head.members:
+        steps = list(_steps([len(each.tags) for each in examples]))
+        optimizer = torch.optim.AdamW(member.parameters(), weight_decay=0.2, fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, len(steps), pct_start=0.15)
+        for rows in steps:
+            with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
+                loss = cross_entropy(member(hidden[rows].to(dtype), clues[rows], groups[rows]), tags[rows])
             optimizer.zero_grad()
-            cross_entropy(head(hidden.float()), tags).backward()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(member.parameters(), 1.0)
             optimizer.step()
             schedule.step()
-    return head
+    return head.eval()
+
+
+def _steps(lengths: list[int]) -> Iterator[Tensor]:
+    """The rows of each step: the chats end to end, in a new order in each epoch."""
+    chats = torch.arange(sum(lengths)).split(lengths)
+    for _ in range(EPOCHS):
+        rows = torch.cat([chats[number] for number in torch.randperm(len(chats)).tolist()])
+        yield from rows.unfold(0, TOKENS_PER_STEP, TOKENS_PER_STEP)
 
 
 if __name__ == "__main__":
-    chats = [variant for chat in read_chats() for variant in variants(chat)]
-    examples = make_examples(chats, Path(sys.argv[1]) if sys.argv[1:] else None)
-    save_file({name: tensor.half() for name, tensor in train(examples).state_dict().items()}, WEIGHTS)
-    print(f"{len(examples):,} examples, {sum(len(tags) for _, tags in examples):,} tokens: wrote {WEIGHTS.name}")
+    examples = make_examples(with_variants(list(read_chats())))
+    save_file(train(examples).half().state_dict(), WEIGHTS)
+    print(f"{len(examples):,} examples, {sum(len(each.tags) for each in examples):,} tokens: wrote {WEIGHTS.name}")

@@ -30,6 +30,8 @@ PERSONAL = {
     "itinerary": chat("I'm «person:Ilka Brenn». I want to fly on 24 May 2024, flight HAT251."),
     "home": chat("I am «person:Ilka Brenn» and I live in «address:Kirkwall»."),
     "inflected": chat("Напиши «person:Сергею Петровичу», что «person:Маша» заболела", language="ru"),
+    "imperative": chat("Я «person:Руслан Костин».", "Здравствуйте!", "Добавь, что подарок на столе.", language="ru"),
+    "minutes": chat("Present: «person:Ilka Brenn», «person:Jon Sarre». The budget was approved."),
     "chinese": chat("帮我给«person:王建国»写封邮件，告诉他«person:李婷»下周请假", language="zh"),
     "korean": chat("«person:박서준» 팀장님께 «person:김하늘»이 내일 휴가라고 메일 써줘", language="ko"),
     "arabic": chat("اكتب رسالة إلى «person:خالد العتيبي» وأخبره أن «person:فاطمة» لن تحضر", language="ar"),

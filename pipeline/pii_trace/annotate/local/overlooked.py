@@ -1,12 +1,12 @@
-"""Names that the model tends to pass over: listed names in a personal text, payees, relatives and speakers."""
+"""Names that both heads may pass over: payees, relatives, and names that the lists know."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import regex
 
 from pii_trace.annotate.local import unspaced_people
-from pii_trace.annotate.local.context import asked_for, follows, mentions, phrases
+from pii_trace.annotate.local.context import asked_for, mentions, phrases
 from pii_trace.annotate.local.people import is_likely, is_thing
 from pii_trace.annotate.rules.lexicon import (
     COMMON,
@@ -14,50 +14,53 @@ from pii_trace.annotate.rules.lexicon import (
     FUNCTION_WORD,
     RARE,
     could_be_name,
-    is_family_name,
     is_given_in_any_case,
     is_given_name,
     is_listed_name,
     zipf,
 )
-from pii_trace.annotate.rules.name_words import Name, name_of, name_words, opens_sentence
+from pii_trace.annotate.rules.name_words import Name, name_of, name_words
 from pii_trace.annotate.rules.page import Hit, Page
 
 CAPITALISED = regex.compile(r"\p{Lu}(?<![\p{L}\d_/@.-].)\p{Ll}{2,}+")
+SMALL = regex.compile(r"(?<![\w@/.#-])\p{Ll}{3,14}+(?![\w@/(-]|\.\w)")
 # Hebrew and Arabic join "to", "and" and "that" to the next word.
 CASELESS = regex.compile(
     r"(?<![\p{L}\p{M}])(?=[\p{Hebrew}\p{Arabic}\p{Devanagari}\p{Bengali}])(?P<prefix>[לושول]?)[\p{L}\p{M}]{3,}+"
 )
-TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
-SPEAKER = regex.compile(rf"^(?:\[?[\d/., ]{{0,12}}{TIME}\]?(?: -)? |(?=[\p{{L}} ]{{2,30}} {TIME}$))", regex.MULTILINE)
-SPEAKS = re.compile(rf": | {TIME}")
-JOINED = regex.compile(r"(?<![a-z])([a-z]{3,15}+)[._]([a-z]{3,15}+)(?![a-z(])")
 HAS_AN_ACCOUNT = re.compile(r" ?'s (?:\w+ )?(?:account|checking|savings)")
 NEARBY = 100  # characters
 
 
-def find_listed_names(page: Page, among_people: bool) -> Iterator[Hit]:
-    """A full name near "my" or "I". If the turn is `among_people`, a given name is enough."""
+def find_overlooked(page: Page, previous: Page | None) -> Iterator[Hit]:
+    if page.turn.role in ("user", "assistant"):
+        yield from _payees(page, previous)
+        yield from _relatives(page)
+    if page.turn.role == "user":  # most of the assistant's names are public or invented
+        yield from _full_names(page)
+        yield from _small_names(page)
+        yield from unspaced_people.find_listed_names(page)
+
+
+def _full_names(page: Page) -> Iterator[Hit]:
+    """A listed given name, and then words that are listed or rare."""
     position = 0
     for start in _given_names(page):
         name = _name_at(page, start) if start >= position else None
-        if not name:
-            continue
-        if len(name.parts) > 1:
-            personal = among_people or not name.capitalised or mentions(page, "own", start - NEARBY, start + NEARBY)
-            found = personal and all(
-                is_listed_name(part) or zipf(part, page.language) < RARE for part in name.parts[1:]
-            )
-        else:
-            explained = (name.capitalised and opens_sentence(page, start)) or follows(page, "within", start)
-            found = among_people and not explained and is_likely(page, name)
-        if found:
+        rest = name.parts[1:] if name else ()
+        if name and rest and all(is_listed_name(part) or zipf(part, page.language) < RARE for part in rest):
             position = name.end
             yield name.hit()
-    yield from unspaced_people.find_listed_names(page, among_people)
 
 
-def find_payees(page: Page, previous: Page | None) -> Iterator[Hit]:
+def _small_names(page: Page) -> Iterator[Hit]:
+    """Listed given names, in a turn without capitals."""
+    for word in SMALL.finditer(page.text) if page.cased.islower() else ():
+        if is_given_name(word[0]) and zipf(word[0], page.language) < COMMON:
+            yield Hit(*word.span(), "private_person")
+
+
+def _payees(page: Page, previous: Page | None) -> Iterator[Hit]:
     """As in "send 20 dollars to Priya", and the reply to "Who is it for?"."""
     asked = asked_for(previous, "who") and len(page.text) < NEARBY
     if not asked and not mentions(page, "pays", 0, len(page.text)):
@@ -69,39 +72,12 @@ def find_payees(page: Page, previous: Page | None) -> Iterator[Hit]:
             yield name.hit()
 
 
-def find_relatives(page: Page) -> Iterator[Hit]:
+def _relatives(page: Page) -> Iterator[Hit]:
     """One who is called "Aunt Rosa" has both words for a name."""
     for relative in phrases("relative", page.language).finditer(page.text):
         name = page.text.startswith(" ", relative.end()) and _name_at(page, relative.end() + 1, any_case=True)
         if name and could_be_name(name.parts[0], page.language) and (name.capitalised or is_likely(page, name)):
             yield Hit(relative.start(), name.end, "private_person")
-
-
-def find_in_machine_text(page: Page) -> Iterator[Hit]:
-    """Who speaks in a pasted chat, and full names inside file and account names: "Okafor_Chidi_2023.pdf"."""
-    for line in SPEAKER.finditer(page.cased) if ":" in page.text else ():
-        name = _name_at(page, line.end())
-        if (
-            name
-            and name.capitalised
-            and SPEAKS.match(page.text, name.end)
-            and could_be_name(name.parts[-1], page.language)
-        ):
-            yield name.hit()
-    for pair in JOINED.finditer(page.text, overlapped=True):
-        first, second = pair.groups()
-        named = any(is_given_name(one) and is_family_name(other) for one, other in ((first, second), (second, first)))
-        if named and max(zipf(first, page.language), zipf(second, page.language)) < COMMON:
-            yield from (Hit(*pair.span(group), "private_person") for group in (1, 2))
-
-
-def find_companions(page: Page, people: Iterable[Hit]) -> Iterator[Hit]:
-    """What is joined to a name by "and" is a name too."""
-    for person in people:
-        joint = phrases("and", page.language).match(page.text, person.end + 1)
-        name = joint and person.label == "private_person" and _name_at(page, joint.end() + 1)
-        if name and name.capitalised and could_be_name(name.parts[0], page.language):
-            yield name.hit()
 
 
 def _is_payee(page: Page, name: Name, asked: bool) -> bool:

@@ -1,7 +1,7 @@
 """The names within the model's spans."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import regex
 
@@ -45,13 +45,6 @@ def names_within(page: Page, proposal: Hit) -> Iterator[Hit]:
         # A span that is one name and little else is the model at its best.
         if _is_plausible(page, name, alone=name.start <= start + SLACK and name.end >= end - SLACK):
             yield name.hit()
-
-
-def likely_names(page: Page, suspects: Iterable[Hit]) -> Iterator[Hit]:
-    """Of the stretches that the model barely suspects, those that the name lists agree with."""
-    for start, end, label in suspects:
-        if label == "private_person":
-            yield from (name.hit() for name in _names(page, start, end) if is_likely(page, name))
 
 
 def is_likely(page: Page, name: Name) -> bool:

@@ -1,7 +1,7 @@
 """Decide which of the values found are a private person's, and which are public, invented or examples."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from pii_trace.annotate.local.context import mentions
@@ -13,35 +13,55 @@ from pii_trace.annotate.rules.vocabulary import is_unspaced, listed
 DOCUMENT, PARAGRAPH, SENTENCE, PHRASE = 1000, 400, 150, 50
 NUMBERS = ("account_number", "private_phone")
 INVENTED = ("private_person", "private_address", "private_date")
+DOUBTED, CONVINCED = 0.3, 0.9
+
+Confidence = Callable[[int, Hit], float]  # in a hit on the page of that turn
 
 
-def keep_private(pages: Sequence[Page], certain: Sequence[list[Hit]], guessed: Sequence[list[Hit]]) -> list[list[Hit]]:
-    """`certain` are the rules' hits.
+def keep_private(
+    pages: Sequence[Page], certain: Sequence[list[Hit]], guessed: Sequence[list[Hit]], confidence: Confidence
+) -> list[list[Hit]]:
+    """`certain` are the rules' hits, and `confidence` is the head's.
 
     Nothing is marked in a conversation that is about nobody: one in which the user names only public figures and
     characters, and the assistant, who knows no private person but from the other turns, brings up the rest. Once
     there is one private value, every doubtful one is marked too.
     """
     kept: list[list[Hit]] = []
-    personal = False
-    characters: set[str] = set()
-    for index, page in enumerate(pages):
-        sure, previous = certain[index], pages[index - 1] if index else None
-        guesses = _beside_people(page, sure, [hit for hit in guessed[index] if not is_public(page, hit)])
+    evidence: list[tuple[int, Hit]] = []
+    for turn, page in enumerate(pages):
+        sure, previous = certain[turn], pages[turn - 1] if turn else None
+        guesses = _beside_people(page, sure, [hit for hit in guessed[turn] if not _is_public(page, hit)])
         if page.turn.role == "assistant" and previous and _asks_to_invent(previous):
             sure, guesses = [hit for hit in sure if hit.label not in INVENTED], []
         kept.append(sure + guesses)
-        evidence = _from_records(page, previous, sure, guesses) if page.turn.role == "assistant" else kept[-1]
-        for hit in [] if personal else sorted(evidence):
-            name = page.text[hit.start : hit.end]
-            if _is_lone_name(page, hit) and (name in characters or _is_character(pages, page, hit)):
-                characters.add(name)
-            else:
-                personal = True
-    return kept if personal else [[] for _ in pages]
+        shown = _not_made_up(page, previous, sure, guesses) if page.turn.role == "assistant" else kept[-1]
+        evidence += ((turn, hit) for hit in sorted(shown))
+    convinced = any(confidence(turn, hit) > CONVINCED for turn, hits in enumerate(kept) for hit in hits)
+    return kept if convinced or _shows_a_person(pages, evidence, confidence) else [[] for _ in pages]
 
 
-def is_public(page: Page, hit: Hit) -> bool:
+def is_from_record(page: Page, hit: Hit) -> bool:
+    """Beside words such as "your booking"."""
+    return mentions(page, "record", hit.start - SENTENCE, hit.end + PHRASE)
+
+
+def _shows_a_person(pages: Sequence[Page], evidence: Iterable[tuple[int, Hit]], confidence: Confidence) -> bool:
+    """Any value does, but a lone name that the head doubts or that is a character's."""
+    characters: set[str] = set()
+    for turn, hit in evidence:
+        page = pages[turn]
+        name = page.text[hit.start : hit.end]
+        if not _is_lone_name(page, hit):
+            return True
+        if name in characters or _is_character(pages, page, hit):
+            characters.add(name)
+        elif confidence(turn, hit) > DOUBTED:
+            return True
+    return False
+
+
+def _is_public(page: Page, hit: Hit) -> bool:
     """Whether something shows a guess to be a public or example value."""
     start, end, label = hit
     if label != "private_person" and page.turn.role == "assistant" and page.in_code(start):
@@ -69,12 +89,13 @@ def _beside_people(page: Page, sure: list[Hit], guesses: list[Hit]) -> list[Hit]
     ]
 
 
-def _from_records(reply: Page, request: Page | None, sure: list[Hit], guesses: list[Hit]) -> list[Hit]:
-    """What the assistant has not made up: a checked value, one beside "your booking", or the name in its greeting."""
+def _not_made_up(reply: Page, request: Page | None, sure: list[Hit], guesses: list[Hit]) -> list[Hit]:
+    """Of the assistant's hits: a checked value, the name in its greeting, one from a record, or the user's own word."""
     composing = request and any(mentions(request, kind, 0, PARAGRAPH) for kind in ("writing", "fiction"))
+    asked = request.text[:DOCUMENT] if request and not composing else ""
     shown = [hit for hit in sure if hit.label not in INVENTED or (hit.start < PHRASE and not composing)]
     return shown + [
-        hit for hit in (*sure, *guesses) if mentions(reply, "record", hit.start - SENTENCE, hit.end + PHRASE)
+        hit for hit in (*sure, *guesses) if is_from_record(reply, hit) or reply.text[hit.start : hit.end] in asked
     ]
 
 

@@ -1,88 +1,54 @@
-"""What the second head finds, cut down to what can be a value."""
+"""Which of the head's own finds count."""
 
 from collections.abc import Iterator, Sequence
 
 import regex
 
-from pii_trace.annotate.local import shapes, unspaced_people
-from pii_trace.annotate.local.context import mentions
-from pii_trace.annotate.local.people import is_thing
-from pii_trace.annotate.local.vetting import ANNOUNCED_BY, CUE_REACH, WITHIN, vet
-from pii_trace.annotate.rules.lexicon import COMMON, FUNCTION_WORD, could_be_name, is_given_in_any_case, zipf
-from pii_trace.annotate.rules.name_words import JUMBLED, WORD, Name, opens_sentence
+from pii_trace.annotate.local.shapes import is_impersonal
+from pii_trace.annotate.local.vetting import covered, vet
+from pii_trace.annotate.rules.lexicon import COMMON, zipf
+from pii_trace.annotate.rules.name_words import JUMBLED
 from pii_trace.annotate.rules.page import Hit, Page
-from pii_trace.annotate.rules.vocabulary import is_label, listed
+from pii_trace.annotate.rules.vocabulary import is_unspaced
 
-# The head learnt mostly from chats. In pasted documents, and in what the assistant says, it must be surer.
 LONGEST_CHAT, MOST_CHAT_LINES = 600, 6
-POSSIBLE, LIKELY, SURE = 0.35, 0.7, 0.9
-ONE_LINE = regex.compile(r"[^\n<>{}=|\"]{3,90}")
-UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]")
-AMOUNT = regex.compile(r"[\d,.]{1,5}(?: \p{L}+)?")
-BIRTH_DATE = regex.compile(r"(?=.*(?<!\d)(?:19\d\d|20[01]\d)(?!\d)).{8,24}")
+# The least confidence. The head learnt mostly from chats, so in a pasted document it must be surer.
+NAME_IN_CHAT, SHAPE_IN_CHAT, IN_DOCUMENT = 0.4, 0.5, 0.7
+SHAPELESS, DATE = 0.6, 0.85  # in a chat, for a value without a usual shape; most dates are plans
+WITHIN_HANGUL = regex.compile(r"(?<=\p{Hangul})\p{Hangul}")
+ONE_VALUE = regex.compile(r"[^\n<>{}=|\"]{1,100}")
 
 
 def second_opinion(
     page: Page, previous: Page | None, finds: Sequence[tuple[Hit, float]], known: Sequence[Hit]
-) -> list[Hit]:
-    """`finds` are the head's, each with its confidence. `known` were found otherwise, and have better edges."""
-    role = page.turn.role
+) -> Iterator[Hit]:
+    """`finds` are the head's, each with its confidence. They may widen what is `known`, but not relabel it."""
     is_chat = len(page.text) <= LONGEST_CHAT and page.text.count("\n") < MOST_CHAT_LINES
-    least = POSSIBLE if is_chat and role == "user" else SURE
-    finds = [(hit, confidence) for hit, confidence in finds if confidence >= least and not page.in_code(hit.start)]
-    if not finds or not (is_chat or role == "user"):
-        return []
-    people = [find for find in finds if find[0].label == "private_person" and role != "tool"]  # its fields say more
-    others = [find for find in finds if find[0].label != "private_person" and not _is_amount(page, find[0])]
+    for_name, for_shape = (NAME_IN_CHAT, SHAPE_IN_CHAT) if is_chat else (IN_DOCUMENT, IN_DOCUMENT)
+    others = [hit for hit, confidence in finds if hit.label != "private_person" and confidence > for_shape]
+    yield from vet(page, previous, others, known)
 
-    names = [name for hit, confidence in people for name in _names(page, hit, is_chat and confidence > LIKELY)]
-    shaped = (
-        list(vet(page, previous, [hit for hit, _ in others if hit.label in WITHIN], known)) if role == "user" else []
-    )
-    shapeless = [hit for hit, confidence in others if is_chat and _is_plausible(page, hit, confidence)]
-    taken = bytearray(len(page.text))
-    for start, end, _ in (*known, *shaped):
-        taken[start:end] = b"\1" * (end - start)
-    return [*shaped, *(hit for hit in (*names, *shapeless) if not any(taken[hit.start : hit.end]))]
-
-
-def _names(page: Page, hit: Hit, trusted: bool) -> Iterator[Hit]:
-    language = page.language
-    if UNSPACED.search(page.text, hit.start, hit.end):
-        yield from unspaced_people.names_within(page, hit.start, hit.end) if trusted or language != "ko" else ()
-        return
-    for word in WORD.finditer(page.cased, max(0, hit.start - 15), hit.end + 15):
-        start, end = word.span()
-        small = page.text[start:end]
-        if end <= hit.start or start >= hit.end or regex.search(r"[\d_<>\"=]", page.text[max(0, start - 1) : end + 1]):
-            continue
-        # A script without capitals cannot show a name, and an explained capital does not.
-        explained = word[0].islower() or (word[0].istitle() and (language == "de" or opens_sentence(page, start)))
-        bound = FUNCTION_WORD if is_given_in_any_case(small, language) else COMMON if trusted and not explained else 0
-        named = len(small) > 1 and (could_be_name(small, language) or zipf(small, language) < bound)
-        shouted = word[0].isupper() and not (trusted and " " in page.text[hit.start : hit.end])
-        other = shouted or is_label(small, language) or small in listed("places") or JUMBLED.search(word[0])
-        if named and not other and (name := Name((word,))).parts and not is_thing(page, name):
-            yield Hit(start, end, "private_person")
+    labels = {hit.label for hit, _ in finds}
+    otherwise = {label: covered(page, (hit for hit in known if hit.label != label)) for label in labels}
+    for hit, confidence in finds:
+        if hit.label == "private_person":
+            counts = confidence > for_name and _may_be_name(page, hit)
+        else:
+            least = DATE if hit.label == "private_date" else SHAPELESS
+            counts = is_chat and confidence > least and _may_lack_shape(page, hit)
+        one_value = ONE_VALUE.fullmatch(page.text, hit.start, hit.end)
+        if counts and one_value and not any(otherwise[hit.label][hit.start : hit.end]):
+            yield hit
 
 
-def _is_plausible(page: Page, hit: Hit, confidence: float) -> bool:
-    """Without a usual shape, a value needs a word that announces it, or a digit and the head's confidence."""
-    text = page.text[hit.start : hit.end]
-    if not ONE_LINE.fullmatch(text) or shapes.MARKUP.search(text):
-        return False
-    cued, digits = _is_cued(page, hit), sum(map(str.isdigit, text))
-    if hit.label == "private_date":
-        return confidence > SURE and bool(BIRTH_DATE.fullmatch(text))
-    if hit.label == "private_address":
-        return bool(digits or cued) and len(text) > 6 and confidence > LIKELY
-    one_value = " " not in text or digits * 2 > len(text) or text.isupper()
-    return one_value and (cued or (digits > 0 and confidence > LIKELY))
+def _may_be_name(page: Page, hit: Hit) -> bool:
+    """Where words are not set apart, the head often marks an ordinary one, or the end of one."""
+    name = page.text[hit.start : hit.end]
+    if not is_unspaced(name):
+        return not JUMBLED.search(page.cased[hit.start : hit.end])
+    ordinary = page.language != "th" and zipf(name, page.language) > COMMON  # Thai nicknames are ordinary words
+    return not ordinary and not WITHIN_HANGUL.match(page.text, hit.start)
 
 
-def _is_cued(page: Page, hit: Hit) -> bool:
-    return any(mentions(page, kind, hit.start - CUE_REACH, hit.start) for kind in ANNOUNCED_BY.get(hit.label, ()))
-
-
-def _is_amount(page: Page, hit: Hit) -> bool:
-    return bool(AMOUNT.fullmatch(page.text, hit.start, hit.end)) and not _is_cued(page, hit)
+def _may_lack_shape(page: Page, hit: Hit) -> bool:
+    return hit.label != "private_url" and not is_impersonal(page, hit.start, hit.end)

@@ -102,7 +102,13 @@ def addresses_within(page: Page, proposal: Hit) -> Iterator[Hit]:
             yield Hit(start, with_rest_of_address(page, end), label)
 
 
-def is_street_word(word: str) -> bool:
+def is_impersonal(page: Page, start: int, end: int) -> bool:
+    """A number in a sum, or one after a word such as "flight"."""
+    in_a_sum = ARITHMETIC.search(page.text, max(0, start - 12), end + 12)
+    return bool(in_a_sum) or follows(page, "public_code", start, LABEL_GAP)
+
+
+def _is_street_word(word: str) -> bool:
     return len(word) > 2 and word.lower() in address_words("addresses", "streets")
 
 
@@ -120,8 +126,7 @@ def _is_identifier(page: Page, code: re.Match[str], shortest: int) -> bool:
         return False
     if MACHINE_MADE.fullmatch(value) or YEAR.fullmatch(value) or not is_code(page, code):
         return False
-    in_a_sum = ARITHMETIC.search(page.text, max(0, code.start() - 12), code.end() + 12)
-    return not in_a_sum and not follows(page, "public_code", code.start(), LABEL_GAP)
+    return not is_impersonal(page, *code.span())
 
 
 def _is_of_address(word: str, language: str, has_capitals: bool) -> bool:
@@ -138,7 +143,7 @@ def _is_address(page: Page, start: int, end: int, parts: list[str]) -> bool:
     names = [part for part in parts if part[0].isalpha()]
     if len(parts) < 2 or not names or MARKUP.search(text) or mentions(page, "public_code", start, end):
         return False
-    has_street = any(is_street_word(name) for name in names)
+    has_street = any(_is_street_word(name) for name in names)
     capitalised = [name for name in names if len(name) > 2 and name[0].isupper()]
     has_place = any(zipf(name.lower(), page.language) < COMMON for name in capitalised)
     numbered = re.search(r"(?<!\w)\d", text) and (has_place or (capitalised and len(parts) > 2))

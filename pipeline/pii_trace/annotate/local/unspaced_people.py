@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import regex
 
-from pii_trace.annotate.local.context import mentions
 from pii_trace.annotate.rules.lexicon import RARE, UNCOMMON, UNUSUAL, is_given_name, zipf
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.annotate.rules.unspaced_names import (
@@ -54,12 +53,10 @@ def names_within(page: Page, start: int, end: int) -> Iterator[Hit]:
         yield Hit(start + thai.start("name"), start + len(value), "private_person")
 
 
-def find_listed_names(page: Page, among_people: bool) -> Iterator[Hit]:
-    """A listed family name and a usual given name, where people speak of their own affairs."""
+def find_listed_names(page: Page) -> Iterator[Hit]:
+    """A listed family name and a usual given name."""
     if page.language in ("zh", "ja", "ko"):
-        for hit in _listed(page, 0, len(page.text), vouched=False):
-            if among_people or mentions(page, "own", hit.start - 60, hit.end + 60):
-                yield hit
+        yield from _listed(page, 0, len(page.text), vouched=False)
 
 
 def _listed(page: Page, start: int, end: int, vouched: bool) -> Iterator[Hit]:

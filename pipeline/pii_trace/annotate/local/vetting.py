@@ -52,19 +52,27 @@ INITIALS = regex.compile(r"(?:\p{Lu}\. ?){2,3}\)?|\p{Lu}{2}")
 ONE_VALUE = re.compile(r"[^\n<>{}=(\[\]]{2,80}")
 
 
-def vet(page: Page, previous: Page | None, proposals: Iterable[Hit], known: Sequence[Hit]) -> Iterator[Hit]:
-    """`known` are the rules' hits, whose edges are better than the model's."""
-    settled = [(start, end) for start, end, label in known if label != "private_person"]
-    settled += (blob.span() for blob in BLOB.finditer(page.text))  # the gates decode these, and a part is no value
-    taken = bytearray(len(page.text))
-    for start, end in settled:
-        taken[start:end] = b"\1" * (end - start)
+def vet(page: Page, previous: Page | None, proposals: Sequence[Hit], known: Sequence[Hit]) -> Iterator[Hit]:
+    """`known` were found before, and have better edges."""
+    if not proposals:
+        return
+    # The gates decode a blob, and a part of one is no value.
+    blobs = (Hit(*blob.span(), "other_pii") for blob in BLOB.finditer(page.text))
+    taken = covered(page, [*blobs, *(hit for hit in known if hit.label != "private_person")])
     for proposal in _joined(page, proposals):
         for hit in _parts(page, previous, _whole_tokens(page.text, proposal), personal=bool(known)):
             # The rules know only the usual forms of an address. Capitals show that a longer one has sound edges.
             widens = hit.label == "private_address" and any(map(str.isupper, page.cased[hit.start : hit.end]))
             if widens or not any(taken[hit.start : hit.end]):
                 yield hit
+
+
+def covered(page: Page, hits: Iterable[Hit]) -> bytearray:
+    """For each character, whether it lies in one of the hits."""
+    inside = bytearray(len(page.text))
+    for start, end, _ in hits:
+        inside[start:end] = b"\1" * (end - start)
+    return inside
 
 
 def _joined(page: Page, proposals: Iterable[Hit]) -> list[Hit]:
