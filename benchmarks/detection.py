@@ -33,27 +33,21 @@ BURIED_IN = 100_000  # characters
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, help="a folder with NAME.jsonl for each set in the table")
     parser.add_argument("--cache", type=Path, help="a folder for the peers' predictions")
     parser.add_argument("--half", choices=("tune", "report", "all"), default="report")
     parser.add_argument("--detectors", nargs="+", choices=DETECTORS, default=DETECTORS)
-    parser.add_argument("--only", nargs="+", metavar="FILE", help="only fill the cache, for these files")
     parser.add_argument("--buried", type=int, default=8, metavar="N", help="conversations to bury, from each file")
     options = parser.parse_args()
+    if not options.corpus.is_dir():
+        parser.error(f"{options.corpus} is not a folder")
 
     @cache
     def measure(detector: str, name: str) -> dict[str, float]:
         gold = load(options.corpus, name, options.half)
-        kept = (
-            options.cache / f"{detector}-{name}-{options.half}.jsonl" if options.cache and detector in PEERS else None
-        )
+        is_kept = options.cache and detector in PEERS
+        kept = options.cache / f"{detector}-{name}-{options.half}.jsonl" if is_kept else None
         return figures(gold, predict(detector, gold, kept))
-
-    if options.only:
-        for name in options.only:
-            for peer in PEERS:
-                measure(peer, name)
-        return
 
     detectors = options.detectors
     print("| |", " | ".join(detectors), "|\n|---|" + "--:|" * len(detectors))
@@ -82,7 +76,7 @@ def burying(corpus: Path, half: Half, count: int) -> None:
 def bury(conversation: Conversation, filler: Sequence[Turn], rng: random.Random) -> Conversation:
     """The conversation at a random depth among other conversations' turns."""
     padding: list[Turn] = []
-    length = sum(len(turn.text) for turn in conversation.turns)
+    length = conversation.length
     while length < BURIED_IN:
         first = rng.randrange(0, len(filler) - 1, 2)
         padding += filler[first : first + 2]
@@ -107,7 +101,7 @@ def predict(detector: str, gold: Sequence[Conversation], kept: Path | None = Non
 
 
 def figures(gold: Sequence[Conversation], detections: Sequence[Detection]) -> dict[str, float]:
-    scores = score(gold, [detection.spans for detection in detections], resamples=0)
+    scores = score(gold, [detection.spans for detection in detections])
     return {metric: each.value for metric, each in scores.items() if each.value is not None}
 
 
