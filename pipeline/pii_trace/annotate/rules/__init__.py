@@ -64,6 +64,7 @@ AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
 # A cue of these kinds, just before an example value, makes it the user's own: "my email is test@example.com".
 CLAIMS = {"phone", "email", "ip", "site", "intro", "name", "role", "lead", "kin", "address", "password", "pin"}
 CLAIM_REACH = 20  # characters
+LONGEST_REMEMBERED = 30_000  # characters in a turn; with longer ones the cache could take gigabytes
 
 
 def detect(conversations: Sequence[Conversation]) -> list[Detection]:
@@ -80,7 +81,8 @@ def find_hits(pages: Sequence[Page]) -> Iterator[list[Hit]]:
     """Each page's hits, which may overlap."""
     asked: frozenset[str] = frozenset()
     for page in pages:
-        hits, asked = _read(page, asked if page.turn.role == "user" else frozenset())
+        read = _read_again if len(page.turn.text) <= LONGEST_REMEMBERED else _read
+        hits, asked = read(page, asked if page.turn.role == "user" else frozenset())
         yield list(hits)
 
 
@@ -108,7 +110,6 @@ def disjoint(hits: Iterable[Hit]) -> list[Hit]:
     return merged
 
 
-@lru_cache(maxsize=128)  # a system prompt opens every conversation of a log, and a repaired record is scanned again
 def _read(page: Page, asked: frozenset[str]) -> tuple[tuple[Hit, ...], frozenset[str]]:
     """The page's hits, given the kinds of value that it was `asked` for, and the kinds that it asks for in turn."""
     cues = find_cues(page)
@@ -120,6 +121,10 @@ def _read(page: Page, asked: frozenset[str]) -> tuple[tuple[Hit, ...], frozenset
     hits = [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
     owners = [owner for owner in find_owners(page, hits) if _is_private(page, owner, claims)]
     return (*hits, *owners), asks_for(page, cues)
+
+
+# A system prompt opens every conversation of a log, and a repaired record is scanned again.
+_read_again = lru_cache(maxsize=128)(_read)
 
 
 def _hits(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hit]:
