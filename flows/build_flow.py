@@ -41,7 +41,7 @@ def build_dataset(folder: str) -> None:
         shards = run.shards()
         pooled = len(shards) > 1 and set(models) <= {"rules", "labels"}
         named = run_stage.with_options(name=stage.__name__)
-        futures = [
+        futures: list[Any] = [
             named.submit(stage, run.root, shard, *([extra[shard]] if extra else []), pooled=pooled) for shard in shards
         ]
         results = []

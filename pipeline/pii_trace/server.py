@@ -41,7 +41,7 @@ def load_flow(entrypoint: str) -> Any:
     import cloudpickle
     from prefect.flows import load_flow_from_entrypoint
 
-    flow = load_flow_from_entrypoint(f"{bundled('flows')}{os.sep}{entrypoint}", use_placeholder_flow=False)
+    flow: Any = load_flow_from_entrypoint(f"{bundled('flows')}{os.sep}{entrypoint}", use_placeholder_flow=False)
     # Each task takes its flow along to a cluster, where the flow's file cannot be imported by name.
     cloudpickle.register_pickle_by_value(sys.modules[flow.fn.__module__])
     return flow
