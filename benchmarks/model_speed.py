@@ -48,8 +48,8 @@ def speed(corpus: Path, every: int) -> None:
         "transformers, `grouped_mm`": partial(stock, "grouped_mm", 1),
         "transformers, `grouped_mm`, sorted batches of 2,048 tokens": partial(stock, "grouped_mm", 2048),
         "transformers, `grouped_mm`, sorted batches of 4,096 tokens": partial(stock, "grouped_mm", 4096),
-        "pii-trace, plain torch in fp32": partial(fast, torch.float32, False),
-        f"pii-trace, plain torch in {best_dtype(device)}": partial(fast, best_dtype(device), False),
+        "pii-trace, plain torch in torch.float32": partial(fast, torch.float32, None),
+        f"pii-trace, plain torch in {best_dtype(device)}": partial(fast, best_dtype(device), None),
         "pii-trace, as it loads": privacy_filter.load,
     }
     texts = texts_of(load(corpus, "mtbench")[::every])

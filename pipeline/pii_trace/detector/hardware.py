@@ -28,12 +28,3 @@ def best_dtype(device: torch.device) -> torch.dtype:
 def cpu_has(*features: str) -> bool:
     """Whether the CPU has any of these."""
     return any(torch.cpu.get_capabilities().get(feature) for feature in features)
-
-
-def has_fast_int8() -> bool:
-    """Without AVX-512 VNNI, torch multiplies int8 matrices in a plain loop."""
-    if not (cpu_has("avx512_vnni") and torch.backends.mkldnn.is_available()):
-        return False
-    # If oneDNN is kept from using VNNI, as ONEDNN_MAX_CPU_ISA can do, its sums overflow without a word.
-    largest = torch.full((64, 64), 127, dtype=torch.int8)
-    return bool((torch._int_mm(largest, largest) == 64 * 127 * 127).all())

@@ -10,10 +10,11 @@ from tokenizers import Tokenizer
 
 from pii_trace.console import err
 from pii_trace.detector.download import fetch
-from pii_trace.detector.hardware import best_device, best_dtype, has_fast_int8, has_room
+from pii_trace.detector.hardware import best_device, best_dtype, has_room
 from pii_trace.detector.privacy_filter.checkpoint import Checkpoint, read_checkpoint
 from pii_trace.detector.privacy_filter.int8 import Int8Network
 from pii_trace.detector.privacy_filter.portable import PortableNetwork
+from pii_trace.detector.privacy_filter.products import Product, fast_product
 from pii_trace.detector.tagger import Network, Tagger
 from pii_trace.detector.windows import whole_text
 
@@ -41,13 +42,15 @@ def _load(stock: bool) -> Tagger:
         device = torch.device("cpu")
     if stock:
         return stock_tagger(folder, device)
-    return fast_tagger(folder, device, best_dtype(device), int8=device.type == "cpu" and has_fast_int8())
+    return fast_tagger(folder, device, best_dtype(device), int8=fast_product() if device.type == "cpu" else None)
 
 
-def fast_tagger(folder: Path, device: torch.device, dtype: torch.dtype, int8: bool) -> Tagger:
+def fast_tagger(folder: Path, device: torch.device, dtype: torch.dtype, int8: Product | None) -> Tagger:
     """A pass chosen by hand. `dtype` is that of the products that are not int8."""
     checkpoint = read_checkpoint(folder)
-    network = Int8Network(checkpoint, dtype, WINDOW) if int8 else PortableNetwork(checkpoint, device, dtype, WINDOW)
+    network = (
+        Int8Network(checkpoint, dtype, int8, WINDOW) if int8 else PortableNetwork(checkpoint, device, dtype, WINDOW)
+    )
     return replace(_tagger(checkpoint, network, WINDOW), system_prompt_apart=True, pack_per_thread=device.type == "cpu")
 
 

@@ -1,4 +1,4 @@
-"""The forward pass for x86 CPUs with VNNI: torch does the matrix products, `kernels` everything between them.
+"""The forward pass for x86 CPUs: torch does the matrix products, `kernels` everything between them.
 
 Integer products are exact, and the others always have the same shape. So a sequence's scores are the same to the last
 bit, whatever it is packed with.
@@ -13,6 +13,7 @@ from torch import Tensor
 from pii_trace.detector.privacy_filter import kernels
 from pii_trace.detector.privacy_filter.checkpoint import Checkpoint, Layer
 from pii_trace.detector.privacy_filter.pack import BLOCK, Pack, by_expert, lay_out, round_up
+from pii_trace.detector.privacy_filter.products import Product
 from pii_trace.detector.privacy_filter.quantized import QuantizedLayer, quantized_layers
 from pii_trace.detector.tags import Floats, Integers
 
@@ -22,7 +23,7 @@ EXPERT_ROW_STEP = 8  # oneDNN compiles a kernel for each shape, so there should 
 
 
 class Int8Network:
-    def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype, longest: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype, product: Product, longest: int) -> None:
         """`dtype` is that of attention, bf16 or fp32."""
         self.checkpoint, self.dtype = checkpoint, dtype
         self.rotations = checkpoint.rotations(longest).flatten(1).numpy()
@@ -33,7 +34,7 @@ class Int8Network:
             )
             for layer in checkpoint.layers
         ]
-        self.quantized = quantized_layers(checkpoint)
+        self.quantized = quantized_layers(checkpoint, product)
 
     def __call__(self, sequences: Sequence[Integers]) -> Tensor:
         """The last hidden state of each token."""

@@ -17,7 +17,7 @@ from pii_trace.detector.tags import Floats, Integers
 
 Halves = NDArray[Any]
 Bytes = NDArray[np.int8]
-Sums = NDArray[np.int32]
+Sums = NDArray[np.int32 | np.float32]  # whole numbers either way
 f32: Any = np.float32  # an unwrapped constant would turn a loop into fp64
 i32: Any = np.int32
 
