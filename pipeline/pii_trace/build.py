@@ -11,7 +11,7 @@ from pii_trace import llm, readers
 from pii_trace.config import Config
 from pii_trace.console import err
 from pii_trace.folder import claim
-from pii_trace.records import Conversation
+from pii_trace.records import Conversation, Turn
 from pii_trace.runners import task_runner, with_cluster_size
 from pii_trace.server import load_flow, prefect_server
 from pii_trace.summary import Summary, Usage
@@ -32,7 +32,7 @@ def build(inputs: readers.Paths, out: Path | str, config: Config = DEFAULTS) -> 
         for name, host in hosts.items():
             err.print(f"{name} at {host} will receive {_what_is_sent(name, config)}.")
         llm.preflight(config.models, config.llm, run.private / "llm")
-        stack.enter_context(prefect_server(run.private / "prefect", config.run.prefect_api_url, _import_stages))
+        stack.enter_context(prefect_server(run.private / "prefect", config.run.prefect_api_url, _warm_up))
         runner = stack.enter_context(task_runner(run))
         load_flow("build_flow.py:build_dataset").with_options(task_runner=runner)(str(run.root))
         return run.summary()
@@ -61,9 +61,16 @@ def _checked(inputs: readers.Paths, config: Config) -> list[Path]:
     return paths
 
 
-def _import_stages() -> None:
+def _warm_up() -> None:
+    """Load what every build needs. It costs nothing while Prefect's server starts."""
+    from pii_trace.annotate import rules
+    from pii_trace.gates.presidio import recognizers
+    from pii_trace.language import text_language
+
     import_module("pii_trace.refresh")
-    import_module("pii_trace.gates.presidio").recognizers()
+    recognizers()
+    greeting = "Hello, my name is Ann Berg."
+    rules.find([Turn("user", greeting)], text_language(greeting))
 
 
 def _what_is_sent(name: str, config: Config) -> str:
