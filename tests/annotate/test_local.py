@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pii_trace.annotate import local
+from pii_trace.annotate.local.second_opinion import second_opinion
 from pii_trace.annotate.local.vetting import vet
 from pii_trace.annotate.rules.page import Hit, Page
 from pii_trace.records import LABELS, Turn
@@ -92,6 +93,22 @@ def test_loads_once():
 def test_a_span_is_cut_to_what_can_be_of_its_kind(text, label, kept):
     page = Page(Turn("user", text), "ko" if not text.isascii() else "en")
     assert [page.text[start:end] for start, end, _ in vet(page, None, [Hit(0, len(text), label)], [])] == kept
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "word", "counts"),
+    [
+        ("en", "due by ", "Wednesday", False),
+        ("ja", "", "木曜", False),
+        ("ja", "上", "司", False),
+        ("es", "con su ", "abuela", False),
+        ("es", "con ", "Domingo", True),
+        ("en", "ask ", "Nkechi", True),
+    ],
+)
+def test_the_head_cannot_make_a_name_of_a_weekday_or_a_relative(language, before, word, counts):
+    page, hit = Page(Turn("user", before + word), language), Hit(len(before), len(before + word), "private_person")
+    assert list(second_opinion(page, None, [(hit, 0.99)], [])) == [hit] * counts
 
 
 def test_an_announced_value_needs_no_usual_shape():

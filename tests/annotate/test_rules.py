@@ -241,6 +241,36 @@ def test_a_birth_date_that_the_assistant_reads_back_is_the_users():
     assert_marks("Hallo", "Ihr Geburtsdatum ist der «date:19. Juli 1988».", language="de")
 
 
+@pytest.mark.parametrize(
+    ("language", "reply"),
+    [
+        ("en", "Your claim: born «date:4 May 1971», SSN «account:512-44-9087»."),
+        ("zh", "申请如下：«date:1984年2月9日»出生，身份证号«account:11010519491231002X»。"),
+        ("ko", "«date:1952년 7월 3일»생, 연락처 «phone:010-4821-7730»"),
+    ],
+)
+def test_a_birth_date_beside_a_private_number_is_private_whoever_gives_it(language, reply):
+    assert_marks("?", reply, language=language)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("es", "F. Nac.: «date:14-08-1963»"),
+        ("pt", "Dt. Nasc.: «date:14/08/1963»"),
+        ("tr", "«date:14.08.1963» doğumluyum"),
+        ("zh", "门锁密码«secret:582047»，wifi在桌上"),
+        ("en", '{"ref": "«account:cus_N4tk82LqWx07Rb»"} or focus_group2024results'),
+        ("en", "my address is «address:9 banksia st, noosa qld 4567»"),
+        ("nl", "Geachte heer, mevrouw,\n\nHierbij zeg ik op."),
+        ("en", "this came from a coworker\n\nNov 3 09:12:44 db2 kernel: oom"),
+        ("en", "See you soon. Your nephew,\n«person:Tobias Renk»"),
+    ],
+)
+def test_a_value_starts_and_ends_where_people_would_say(language, text):
+    assert_marks(text, language=language)
+
+
 def test_a_patronymic_shows_a_name_in_any_case():
     assert_marks("Справка выдана «person:Петрову Сергею Ивановичу». Это Пушкин Александр Сергеевич", language="ru")
     assert_marks("Напиши «person:Сергею Петровичу»", language="ru")

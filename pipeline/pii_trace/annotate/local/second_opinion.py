@@ -6,10 +6,11 @@ import regex
 
 from pii_trace.annotate.local.shapes import is_impersonal
 from pii_trace.annotate.local.vetting import covered, vet
-from pii_trace.annotate.rules.lexicon import COMMON, zipf
+from pii_trace.annotate.rules.dates import weekdays
+from pii_trace.annotate.rules.lexicon import COMMON, UNCOMMON, is_listed_name, zipf
 from pii_trace.annotate.rules.name_words import JUMBLED
 from pii_trace.annotate.rules.page import Hit, Page
-from pii_trace.annotate.rules.vocabulary import is_unspaced
+from pii_trace.annotate.rules.vocabulary import is_unspaced, relatives, words
 
 LONGEST_CHAT, MOST_CHAT_LINES = 600, 6
 # The least confidence. The head learnt mostly from chats, so in a pasted document it must be surer.
@@ -43,11 +44,14 @@ def second_opinion(
 
 def _may_be_name(page: Page, hit: Hit) -> bool:
     """Where words are not set apart, the head often marks an ordinary one, or the end of one."""
-    name = page.text[hit.start : hit.end]
+    name, language = page.text[hit.start : hit.end], page.language
+    if any(name in each for each in (weekdays(language), relatives(language), words("title", language))):
+        return is_listed_name(name)
     if not is_unspaced(name):
         return not JUMBLED.search(page.cased[hit.start : hit.end])
-    ordinary = page.language != "th" and zipf(name, page.language) > COMMON  # Thai nicknames are ordinary words
-    return not ordinary and not WITHIN_HANGUL.match(page.text, hit.start)
+    ordinary = language != "th" and zipf(name, language) > COMMON  # Thai nicknames are ordinary words
+    ends_a_word = len(name) == 1 and hit.start > 0 and zipf(page.text[hit.start - 1 : hit.end], language) > UNCOMMON
+    return not ordinary and not ends_a_word and not WITHIN_HANGUL.match(page.text, hit.start)
 
 
 def _may_lack_shape(page: Page, hit: Hit) -> bool:

@@ -64,6 +64,7 @@ AROUND_CUE: dict[str, Callable[[Page, Cue], Iterable[Hit]]] = {
 # A cue of these kinds, just before an example value, makes it the user's own: "my email is test@example.com".
 CLAIMS = {"phone", "email", "ip", "site", "intro", "name", "role", "lead", "kin", "address", "password", "pin"}
 CLAIM_REACH = 20  # characters
+NEVER_PUBLIC = {"account_number", "private_phone", "private_email"}  # what no biography gives
 LONGEST_REMEMBERED = 30_000  # characters in a turn; with longer ones the cache could take gigabytes
 
 
@@ -120,6 +121,8 @@ def _read(page: Page, asked: frozenset[str]) -> tuple[tuple[Hit, ...], frozenset
     claims = sorted(slot.start for slot in cued if slot.kind in CLAIMS)
     hits = [hit for hit in _hits(page, cues, slots) if _is_private(page, hit, claims)]
     owners = [owner for owner in find_owners(page, hits) if _is_private(page, owner, claims)]
+    if page.turn.role == "assistant" and any(hit.label in NEVER_PUBLIC for hit in hits):
+        hits += dates.every_birth_date(page, cues, slots)  # it may have worked one out from a national number
     return (*hits, *owners), asks_for(page, cues)
 
 

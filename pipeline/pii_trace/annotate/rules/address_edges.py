@@ -33,7 +33,10 @@ PLACE = regex.compile(
     regex.VERBOSE,
 )
 # Without capitals, only a postcode that no other number looks like shows where the town ends.
-SMALL_PLACE = re.compile(r"(?:,? [a-z]{2,20}+){0,3}?,? (?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]{2} \d{5})\b")
+SMALL_PLACE = re.compile(
+    r"(?:,? [a-z]{2,20}+){0,3}?,? "
+    r"(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|[a-z]{2} \d{5}|(?:nsw|vic|qld|tas|wa|sa|nt) \d{4})\b"
+)
 NEXT_SUBJECT = regex.compile(
     r"""(?<=\d|\p{L}{6}|\p{Lu}{3}|\p{Lu}\p{Ll}{3}(?<!Avda|Blvd|Dpto))\.[ ](?=\D) | [;!?] | [ ]/[ ]  # a full stop
     | ,[ ][\p{L} ]{2,20}: | [ ](?!No:)\p{L}{2,20}:(?!\d)                          # another field

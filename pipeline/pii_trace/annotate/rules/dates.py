@@ -1,7 +1,7 @@
 """Dates, in figures or with the month's name, and which of them a cue makes a birth date."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import regex
@@ -28,9 +28,24 @@ REACH = 40  # characters between the cue and the date
 
 
 def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
+    if slot.labelled or not _is_general_knowledge(page, slot.start):
+        yield from _date_after(page, slot)
+
+
+def before_born(page: Page, cue: Cue) -> Iterator[Hit]:
+    """As in 1988年4月2日生まれ."""
+    if not _is_general_knowledge(page, cue.start):
+        yield from _date_before(page, cue)
+
+
+def every_birth_date(page: Page, cues: Sequence[Cue], slots: Sequence[Slot]) -> Iterator[Hit]:
+    """For a turn that is known to be about a private person."""
+    yield from (hit for slot in slots if slot.kind == "birth" for hit in _date_after(page, slot))
+    yield from (hit for cue in cues if "born_last" in cue.kinds for hit in _date_before(page, cue))
+
+
+def _date_after(page: Page, slot: Slot) -> Iterator[Hit]:
     text, start = page.text, slot.start
-    if not slot.labelled and _is_general_knowledge(page, start):
-        return
     date = date_pattern(page.language).search(text, start, slot.end if slot.labelled else slot.end + REACH)
     if date and not slot.asked and date.start() - start > REACH:
         date = None
@@ -41,9 +56,8 @@ def read_birth_date(page: Page, slot: Slot) -> Iterator[Hit]:
         yield Hit(*date.span(), "private_date")
 
 
-def before_born(page: Page, cue: Cue) -> Iterator[Hit]:
-    """As in 1988年4月2日生まれ."""
-    if not _is_general_knowledge(page, cue.start) and (match := ENDS_WITH_DATE.match(page.text, endpos=cue.start)):
+def _date_before(page: Page, cue: Cue) -> Iterator[Hit]:
+    if match := ENDS_WITH_DATE.match(page.text, endpos=cue.start):
         yield Hit(match.start(), match.start() + len(match[0].rstrip()), "private_date")
 
 
@@ -63,6 +77,15 @@ def _is_general_knowledge(page: Page, position: int) -> bool:
         return False
     before, your = page.text[max(0, position - 60) : position], words("your", page.language)
     return your.isdisjoint(re.findall(r"\w+", before)) and not any(word in before for word in filter(is_unspaced, your))
+
+
+@cache
+def weekdays(language: str) -> frozenset[str]:
+    from babel import dates, localedata
+
+    codes = filter(localedata.exists, ("en", language))
+    names = (fold_word(name) for code in codes for name in dates.get_day_names("wide", locale=code).values())
+    return frozenset(form for name in names for form in (name, name.removesuffix("日").removesuffix("-feira")))
 
 
 def _months(language: str) -> set[str]:

@@ -20,6 +20,7 @@ KEY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 WALLET = re.compile(r"0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,60}|(?P<checked>[13][1-9A-HJ-NP-Za-km-z]{25,34})")
+PAYING_CUSTOMER = re.compile(r"cus_(?<!\w.{4})(?=[A-Za-z]{0,23}\d)[A-Za-z\d]{12,24}+\b")  # as Stripe numbers them
 PRIVATE_KEY = re.compile(
     r"""PRIVATE\ KEY(?:\ BLOCK)?----- \s*+ (?:[\w-]{1,20}:\ [^\n]{0,120}+\s++){0,3}   # headers, such as "Proc-Type"
     ((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)""",
@@ -35,6 +36,7 @@ def find_keys(page: Page) -> Iterator[Hit]:
                 yield Hit(*key.span(), "secret")
         if _is_wallet(wallet := word[0].rstrip(".,")):
             yield Hit(word.start(), word.start() + len(wallet), "account_number")
+    yield from (Hit(*customer.span(), "account_number") for customer in PAYING_CUSTOMER.finditer(cased))
     for block in PRIVATE_KEY.finditer(cased):
         yield Hit(block.start(1), block.start(1) + len(block[1].rstrip()), "secret")
 

@@ -20,7 +20,7 @@ from pii_trace.annotate.rules.lexicon import (
 from pii_trace.annotate.rules.name_words import LONGEST, WORD, Name, Word, name_of, name_words
 from pii_trace.annotate.rules.page import Hit, Page, Slot
 from pii_trace.annotate.rules.slots import skip_fillers
-from pii_trace.annotate.rules.vocabulary import is_label, is_unspaced, listed, words
+from pii_trace.annotate.rules.vocabulary import is_label, is_unspaced, listed, relatives, words
 
 GAP = regex.compile(r"[ \t,.!:*\"「-]{0,4}+(?:\r?\n\s{0,4}+(?:> )?)?")
 AND = regex.compile(r" (?:and|&|und|et|y|e|i|en|и) ")
@@ -36,6 +36,7 @@ WHOLE_WORD = regex.compile(r"(?r)\p{L}{5}|miss|(?i:herr|frau|pani?)")
 MONSIEUR = regex.compile(r"(?<![\d.] ?)M\. ")
 PLAIN_WORDS = regex.compile(r"(?:[\p{L}\p{M} .,'-]|(?<! )/)++")
 LAST_WORD = regex.compile(r" (?:(?:St\.?|San|Santa) )?(?P<word>\p{Lu}\p{Ll}{2,20})(?=[.,;\r\n]|$)")
+LAST_OF_CUE = regex.compile(r"(?r)\p{L}{1,20}")
 NO_SURNAMES = {"please", "here", "sir", "madam", "yes", "okay", "sorry", "also", "again", "today"}
 LONGEST_LIST = 100  # names in one field
 
@@ -55,7 +56,7 @@ def read_name(page: Page, slot: Slot) -> Iterator[Hit]:
         yield Hit(*spelled.span(1), "private_person")
         return
     for _ in range(LONGEST_LIST):
-        if not (name := _name_at(page, slot, position)) or _is_next_label(page, slot, name):
+        if not (name := _name_at(page, slot, position)) or _opens_next_line(page, slot, name):
             return
         yield name.hit()
         if not (joined := (NEXT_IN_FIELD if slot.labelled else AND).match(page.text, name.end)):
@@ -83,8 +84,14 @@ def _family_first(page: Page, start: int, end: int) -> Hit | None:
     return Hit(*match.span(), "private_person") if is_family_name(family) or unlisted else None
 
 
-def _is_next_label(page: Page, slot: Slot, name: Name) -> bool:
-    return page.text.endswith("\n", slot.start, name.start) and page.text.startswith(":", name.end)
+def _opens_next_line(page: Page, slot: Slot, name: Name) -> bool:
+    """The next field's label, or the first word of a letter or a log, as opposed to a signature."""
+    if not page.text.endswith("\n", slot.start, name.start):
+        return False
+    cue = LAST_OF_CUE.match(page.text, endpos=slot.start)
+    after_person = slot.kind == "title" or (cue is not None and cue[0] in relatives(page.language))
+    goes_on = len(name.parts) == 1 and not is_given_name(name.parts[0]) and page.text.startswith(" ", name.end)
+    return page.text.startswith(":", name.end) or (after_person and goes_on)
 
 
 def _is_title(page: Page, end: int) -> bool:

@@ -38,6 +38,7 @@ ENCODED = re.compile(r"(?![0-9a-f]{8}-[0-9a-f]{4}-)[A-Za-z0-9+/_-]{12,2000}+={0,
 RUN = re.compile(r"\d+|[a-z]+|[A-Z]+")
 SAYS_PASSWORD = re.compile(r"(?:[Mm]y (?:\w+ )?password is|Password:) (\w+)(?=[.,!\r\n]|$| and )")
 JOINED_WORDS = re.compile(r"[a-z]{3,}(?:-[a-z]{3,}){2,}")  # "wet-slate-roof"
+COMMA = re.compile("[,;]")
 SYMBOL = re.compile(r"[!@#$%^&*+]\w|\w[@#$%^&*+]")
 
 
@@ -61,7 +62,7 @@ def read_secret(page: Page, slot: Slot) -> Iterator[Hit]:
     elif value := QUOTED.match(text, start):
         (start, end), quoted = value.span(1), True
     elif value := UNQUOTED.match(text, start):
-        end, quoted = start + len(value[0].rstrip(".,;:)]}*?")), False
+        end, quoted = start + len(text[start : _end_of_clause(page, *value.span())].rstrip(".,;:)]}*?")), False
     else:
         return
     if _is_secret(page, slot, page.cased[start:end], stated, quoted):
@@ -89,6 +90,12 @@ def is_blank(value: str) -> bool:
     """Whether a folded value only shows where a secret would go: "<password>", "YOUR_API_KEY", `os.environ[...]`."""
     parts = re.findall(r"[a-z]+|[^a-z_ -]+", value)
     return bool(CODE_OR_BLANK.search(value)) or "your" in parts or all(part in listed("stock_words") for part in parts)
+
+
+def _end_of_clause(page: Page, start: int, end: int) -> int:
+    """A full-width comma needs no space after it, and folding has made it look like a part of the value."""
+    commas = (mark.start() for mark in COMMA.finditer(page.text, start, end))
+    return next((at for at in commas if page.turn.text[page.folded.source(at, at + 1)[0]] in "，；"), end)
 
 
 def _is_stated(page: Page, slot: Slot, start: int) -> bool:

@@ -28,6 +28,11 @@ def words(kind: str, language: str) -> frozenset[str]:
     return frozenset(word for code in ("en", language) for word in vocabulary().get(code, {}).get(kind, ()))
 
 
+@cache
+def relatives(language: str) -> frozenset[str]:
+    return frozenset(word for phrase in words("kin", language) for word in phrase.split() if len(word) > 2)
+
+
 def is_unspaced(text: str) -> bool:
     """Whether it opens in a script that sets no spaces around a name."""
     return bool(UNSPACED_RUN.match(text))
@@ -46,7 +51,7 @@ def listed(name: str) -> frozenset[str]:
 @cache
 def _labels(language: str) -> re.Pattern[str]:
     phrases = sorted({phrase for kind in LABELLING for phrase in words(kind, language)})
-    phrases += sorted({word for phrase in words("kin", language) for word in phrase.split() if len(word) > 2})
+    phrases += sorted(relatives(language))
     return re.compile("|".join(re.escape(phrase).replace(r"\*", r"\w{0,8}") for phrase in phrases))
 
 
