@@ -1,4 +1,4 @@
-"""Read the invented, model-labelled conversations in chats/."""
+"""Read invented, model-labelled conversations, such as those in chats/."""
 
 import re
 from collections.abc import Iterator
@@ -22,8 +22,8 @@ def unmark(marked: str, turn: int) -> tuple[str, list[Span]]:
     return MARK.sub(r"\2", marked), spans
 
 
-def read_chats() -> Iterator[Conversation]:
-    for path in sorted(FOLDER.glob("*.txt")):
+def read_chats(folder: Path = FOLDER) -> Iterator[Conversation]:
+    for path in sorted(folder.glob("*.txt")):
         parts = re.split(r"^=== (\w+) *\n", path.read_text("utf-8"), flags=re.MULTILINE)[1:]
         for number, (language, body) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
             pieces = re.split(r"^([UAT]):\s", body, flags=re.MULTILINE)[1:]
