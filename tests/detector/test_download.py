@@ -68,6 +68,11 @@ def test_the_size_is_told_and_only_what_is_needed_is_fetched_once(hub, capsys):
     assert (fetch("acme/tagger"), hub.requests) == (folder, [])
 
 
+def test_a_timeout_of_years_does_not_stop_a_download(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**9)
+    assert sorted(file.name for file in fetch("acme/tagger").iterdir()) == WANTED
+
+
 def test_an_interrupted_download_is_finished(hub):
     (fetch("acme/tagger") / "model.safetensors").unlink()
     assert (fetch("acme/tagger") / "model.safetensors").read_text() == "model.safetensors"

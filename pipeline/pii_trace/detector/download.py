@@ -5,7 +5,7 @@ from fnmatch import filter as filter_names
 from fnmatch import fnmatch
 from pathlib import Path
 
-from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+from huggingface_hub import HfApi, constants, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
@@ -16,6 +16,7 @@ from pii_trace.errors import PiiTraceError, UsageError
 TOKENIZER_FILES = ("tokenizer.json", "vocab.*", "*.model")
 SMALL_FILES = ("config.json", "tokenizer_config.json", "*_tokens*.json", "merges.txt", *TOKENIZER_FILES)
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+LONGEST_WAIT = 86_400  # seconds
 
 
 def fetch(model: str) -> Path:
@@ -48,6 +49,8 @@ def _has(folder: Path, weights: str) -> bool:
 
 
 def _download(model: str) -> Path:
+    # Users of a mirror may set this to years, which overflows in the HTTP library. It overrides any argument.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
     try:
         info = HfApi().model_info(model, files_metadata=True, timeout=30)
         sizes = {file.rfilename: file.size or 0 for file in info.siblings or () if "/" not in file.rfilename}
