@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
@@ -12,8 +11,6 @@ from pii_trace.detector.training.run import checkpoint_in, fingerprint_of
 from pii_trace.detector.training.settings import TrainSettings
 from pii_trace.detector.training.trainer import Trainer
 from pii_trace.errors import safely
-
-T = TypeVar("T")
 
 
 @flow(name="pii-trace train", persist_result=False)
@@ -30,7 +27,7 @@ def train_model(datasets: list[str], out: str, settings: TrainSettings) -> None:
     _step("write_model", lambda: trainer.export(Path(out), fingerprint))
 
 
-def _step(name: str, work: Callable[[], T]) -> T:
+def _step[T](name: str, work: Callable[[], T]) -> T:
     """The task has no arguments, so Prefect sees no conversation."""
 
     @task(name=name, cache_policy=NO_CACHE, persist_result=False)

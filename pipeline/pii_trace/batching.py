@@ -1,12 +1,9 @@
 """Cut a stream into batches of about one size."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def batched_by_size(
+def batched_by_size[T](
     items: Iterable[T], size: Callable[[T], int], limit: int, most_items: int | None = None
 ) -> Iterator[list[T]]:
     """Each batch ends with the item that brings it to `limit`, or to `most_items`."""

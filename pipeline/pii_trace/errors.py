@@ -5,9 +5,6 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 DISK_FULL = "The disk is full. Free some space, and run the same command again."
 
@@ -39,7 +36,7 @@ def describe_safely(error: BaseException) -> str:
     return f"{type(error).__name__} at {where}"
 
 
-def safely(work: Callable[[], T]) -> T:
+def safely[T](work: Callable[[], T]) -> T:
     """Call `work`, and let only a safe description of its failure out: Prefect stores the exceptions that it sees."""
     try:
         return work()

@@ -5,18 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 from uuid import uuid4
 
 from pydantic import TypeAdapter
 
-T = TypeVar("T")
-
-
 _cached_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-def adapter(kind: type[T]) -> TypeAdapter[T]:
+def adapter[T](kind: type[T]) -> TypeAdapter[T]:
     return _cached_adapter(kind)
 
 
@@ -54,11 +51,11 @@ def write_lines(path: Path, records: Iterable[object]) -> None:
         file.writelines(to_json(record) + b"\n" for record in records)
 
 
-def read_json(path: Path, kind: type[T]) -> T:
+def read_json[T](path: Path, kind: type[T]) -> T:
     return adapter(kind).validate_json(path.read_bytes())
 
 
-def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
+def read_lines[T](path: Path, kind: type[T]) -> Iterator[T]:
     """Read a file that `write_lines` wrote. Users' files go through `readers` instead."""
     with path.open("rb") as file:
         yield from map(adapter(kind).validate_json, file)

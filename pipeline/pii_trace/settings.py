@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -15,10 +15,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
 
-S = TypeVar("S", bound=Settings)
-
-
-def validated(kind: type[S], settings: dict[str, Any]) -> S:
+def validated[S: Settings](kind: type[S], settings: dict[str, Any]) -> S:
     try:
         return kind.model_validate(settings)
     except ValidationError as error:

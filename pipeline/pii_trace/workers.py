@@ -10,7 +10,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from unittest.mock import patch
 
 from loky import ProcessPoolExecutor
@@ -18,12 +18,10 @@ from loky import ProcessPoolExecutor
 from pii_trace.errors import safely
 from pii_trace.store import Run
 
-T = TypeVar("T")
-
 _pools: dict[Path, Executor] = {}
 
 
-def call(stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
+def call[T](stage: Callable[..., T], root: Path, *arguments: Any, pooled: bool = False) -> T:
     """Call `stage(run, *arguments)`; if `pooled`, in one of the processes that `process_pool` started for this run."""
     if pooled and root in _pools:
         work: Callable[[], T] = partial(call, stage, root, *arguments)

@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from pii_trace.detector.tags import Integers
 
-T = TypeVar("T")
 TOKENIZED_AT_ONCE = 100_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -72,7 +71,7 @@ def windows(length: int, size: int, margin: int, first: int = 0) -> list[Window]
     return result
 
 
-def even_groups(items: Sequence[T], sizes: Sequence[int], count: int) -> list[list[T]]:
+def even_groups[T](items: Sequence[T], sizes: Sequence[int], count: int) -> list[list[T]]:
     """At most `count` runs of consecutive items, of about the same total size."""
     groups: defaultdict[int, list[T]] = defaultdict(list)
     total = sum(sizes)

@@ -1,16 +1,13 @@
 """Look for any number of strings in one pass over a text."""
 
 from collections.abc import Iterator, Mapping
-from typing import Generic, TypeVar
 
 import ahocorasick
-
-T = TypeVar("T")
 
 LONGEST_IN_AUTOMATON = 500  # pyahocorasick frees its keys recursively, and a much longer one overflows the stack
 
 
-class Needles(Generic[T]):
+class Needles[T]:
     """Strings, each with what it stands for."""
 
     def __init__(self, meanings: Mapping[str, T]) -> None:

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 from uuid import uuid4
 
 from filelock import AsyncFileLock
@@ -18,8 +18,6 @@ from pii_trace.files import read_json, to_json, write_bytes
 from pii_trace.llm.calls import Fault, Reply, Request
 from pii_trace.llm.line import Line
 from pii_trace.llm.loop import together
-
-T = TypeVar("T")
 
 QUIET_SECONDS = 2.0  # a batch goes out once no request has joined it for this long
 FIRST_POLL, LONGEST_POLL = 1.0, 60.0
@@ -204,7 +202,7 @@ class Batches:
         else:
             self.line.give_up(Fault("busy", "no room in its batch queue"))
 
-    async def _ask(self, call: Callable[[], Awaitable[T]]) -> T:
+    async def _ask[T](self, call: Callable[[], Awaitable[T]]) -> T:
         try:
             return await self.line.persist(call, self.line.settings.retries)
         except Fault as fault:
@@ -212,7 +210,7 @@ class Batches:
                 self.line.halt(f"The server of {self.line.meter.name} has no batch API. Run again without --batch.")
             self.line.give_up(fault)
 
-    async def _unless_gone(self, call: Callable[[], Awaitable[T]], if_gone: T) -> T:
+    async def _unless_gone[T](self, call: Callable[[], Awaitable[T]], if_gone: T) -> T:
         try:
             return await self.line.persist(call, self.line.settings.retries)
         except Fault as fault:

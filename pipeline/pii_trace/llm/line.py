@@ -5,15 +5,13 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 from pii_trace.errors import PiiTraceError
 from pii_trace.llm.calls import PROBE, Backend, Fault, Reply, Request
 from pii_trace.llm.endpoints import Endpoint
 from pii_trace.llm.meter import Meter
 from pii_trace.llm.settings import ModelSettings
-
-T = TypeVar("T")
 
 FIRST_DELAY = 0.5
 LONGEST_DELAY = 60
@@ -52,7 +50,7 @@ class Line:
             self._probe = asyncio.create_task(self._send_probe())
         await self._probe
 
-    async def persist(self, call: Callable[[], Awaitable[T]], retries: int) -> T:
+    async def persist[T](self, call: Callable[[], Awaitable[T]], retries: int) -> T:
         """Repeat a call through passing faults. Raises the last `Fault`."""
         failures = refusals = 0
         replies = self._replies

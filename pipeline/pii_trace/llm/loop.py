@@ -6,22 +6,20 @@ import threading
 from collections.abc import Awaitable, Coroutine, Iterable
 from concurrent.futures import Future
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from pii_trace.errors import PiiTraceError
-
-T = TypeVar("T")
 
 _starting = threading.Lock()
 
 
-def start(work: Coroutine[Any, Any, T]) -> Future[T]:
+def start[T](work: Coroutine[Any, Any, T]) -> Future[T]:
     with _starting:
         loop = _loop_of(os.getpid())
     return asyncio.run_coroutine_threadsafe(work, loop)
 
 
-async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:
+async def together[T](jobs: Iterable[Awaitable[T]]) -> list[T]:
     """Like `gather`, but an error waits for the other jobs, so that replies already paid for reach the cache."""
     tasks = [asyncio.ensure_future(job) for job in jobs]
     await asyncio.gather(*tasks, return_exceptions=True)

@@ -13,7 +13,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 from pii_trace.errors import PiiTraceError, UsageError, describe_safely
@@ -26,9 +26,6 @@ from pii_trace.llm.line import Line
 from pii_trace.llm.meter import Meter
 from pii_trace.llm.prompts import load_prompts
 from pii_trace.llm.settings import LLMSettings, ModelSettings, is_llm
-
-T = TypeVar("T")
-Item = TypeVar("Item")
 
 HOPELESS_AFTER = 60  # replies that failed, with no question of their kind ever answered in the run
 STOPPED = "Stopped. Run the same command to resume."
@@ -60,7 +57,7 @@ class LLM:
         batching = self._batches and (self.settings.batch or self._batches.inherited)
         self._jobs = asyncio.Semaphore(sys.maxsize if batching else 2 * self.settings.concurrency)
 
-    def map(self, job: Callable[[Item], Awaitable[T]], items: Sequence[Item]) -> list[T]:
+    def map[Item, T](self, job: Callable[[Item], Awaitable[T]], items: Sequence[Item]) -> list[T]:
         """Run a coroutine for each item, side by side within the model's limits, and wait. Safe from any thread."""
 
         async def in_turn(item: Item) -> T:
@@ -82,7 +79,7 @@ class LLM:
             future.cancel()
             self._running.discard(future)
 
-    def map_or_fail(
+    def map_or_fail[Item, T](
         self, job: Callable[[Item], Awaitable[T]], items: Sequence[Item], failed: Callable[[Item, str], T]
     ) -> list[T]:
         """Like `map`, but a job that gets no answer, or crashes, gives `failed(item, cause)` and ends no other."""
@@ -99,7 +96,7 @@ class LLM:
 
         return self.map(attempt, items)
 
-    async def ask(self, request: Request, read: Callable[[str], T], divisible: bool = False) -> T:
+    async def ask[T](self, request: Request, read: Callable[[str], T], divisible: bool = False) -> T:
         """What `read` makes of the reply. Only a reply that it accepts is cached; others are asked again.
 
         Raises `NoAnswer` for this question alone, `TooLong` if it is `divisible` and must be divided,
@@ -130,7 +127,7 @@ class LLM:
         for future in list(self._running):
             future.cancel()
 
-    async def _insist(self, request: Request, read: Callable[[str], T], key: str, divisible: bool) -> T:
+    async def _insist[T](self, request: Request, read: Callable[[str], T], key: str, divisible: bool) -> T:
         cause, advice = "", ""
         for attempt in range(self.settings.attempts):
             again = replace(request, user=f"{request.user}\n\n{advice}".rstrip(), attempt=attempt)

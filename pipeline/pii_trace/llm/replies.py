@@ -1,15 +1,13 @@
 """Schemas that every provider accepts, and the reading of replies against them."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, cast
 
 from pydantic import BeforeValidator, ValidationError
 
 from pii_trace.files import adapter
 from pii_trace.llm.calls import Unusable
 from pii_trace.records import LABELS, Label
-
-T = TypeVar("T")
 
 TEXT = {"type": "string"}
 
@@ -32,7 +30,7 @@ class Quote:
     label: Annotated[Label, BeforeValidator(lambda label: str(label).lower())]  # Anthropic may change an enum's case
 
 
-def read_json(reply: str, kind: type[T]) -> T:
+def read_json[T](reply: str, kind: type[T]) -> T:
     """Validate a reply. Servers that do not enforce the schema may put reasoning or a code fence around it."""
     body = reply.partition("</think>")[2] if reply.lstrip().startswith("<think>") else reply
     body = body.strip().removeprefix("```json").strip("`")

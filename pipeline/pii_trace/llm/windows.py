@@ -5,13 +5,11 @@ from bisect import bisect_right
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pii_trace.llm.calls import TooLong, count_tokens
 from pii_trace.llm.loop import together
 from pii_trace.records import Turn
-
-T = TypeVar("T")
 
 TURN_OVERHEAD = 60  # characters of framing around each turn
 OVERLAP_SHARE = 0.1
@@ -70,7 +68,7 @@ def windows_of(turns: Sequence[Turn], most_tokens: int) -> list[Window]:
     return whole.divide(parts)
 
 
-async def ask_each(windows: Sequence[Window], ask: Callable[[Window], Awaitable[T]]) -> list[tuple[Window, T]]:
+async def ask_each[T](windows: Sequence[Window], ask: Callable[[Window], Awaitable[T]]) -> list[tuple[Window, T]]:
     """Every window with its answer. One that proves too long is asked about in halves."""
 
     async def ask_or_divide(window: Window) -> list[tuple[Window, T]]:

@@ -3,13 +3,12 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pii_trace.readers import limits
 from pii_trace.readers.options import ReadOptions
 from pii_trace.records import Role
 
-T = TypeVar("T")
 Item = dict[str, Any]  # one JSON object, or one row of a table
 
 SPEAKERS: tuple[Role, ...] = ("user", "assistant")
@@ -97,7 +96,7 @@ def first_of(item: Item, *names: str) -> Any:
     return next((item[name] for name in names if item.get(name) is not None), None)
 
 
-def up_to_limit(parts: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
+def up_to_limit[T](parts: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
     """Stop gathering a conversation as soon as it is known to be too long."""
     total = 0
     for part in parts:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
@@ -18,8 +18,6 @@ from pii_trace.store import Run
 
 PREVIEW_CHARACTERS = 100
 KEY_WITHIN_BYTES = 80  # an outcome's line starts with its key
-
-Keyed = TypeVar("Keyed", Draft, Outcome)
 
 
 class Place(NamedTuple):
@@ -132,7 +130,7 @@ def row_of(line: bytes, shard: int, number: int) -> Row:
     )
 
 
-def _read_line(path: Path, place: Place, kind: type[Keyed]) -> Keyed:
+def _read_line[Keyed: (Draft, Outcome)](path: Path, place: Place, kind: type[Keyed]) -> Keyed:
     with path.open("rb") as file:
         line = next(islice(file, place.line, None), None)
     found = adapter(kind).validate_json(line) if line else None

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from itertools import chain
-from typing import TypeVar
 
 from loky import cpu_count
 
@@ -12,14 +11,13 @@ from pii_trace.batching import batched_by_size
 from pii_trace.records import Conversation
 from pii_trace.workers import processes
 
-T = TypeVar("T")
 Batch = list[Conversation]
 
 BATCH_CHARACTERS = 200_000  # enough to keep a model or a server busy, and little enough to show progress
 WORKER_CHARACTERS = 1_000_000  # less is done before a worker process would have loaded
 
 
-def in_this_process(
+def in_this_process[T](
     work: Callable[[Batch], list[T]], conversations: Iterable[Conversation]
 ) -> Iterator[tuple[Conversation, T]]:
     """Each conversation, with what `work` returns for it."""
@@ -27,7 +25,7 @@ def in_this_process(
         yield from zip(batch, work(batch), strict=True)
 
 
-def on_all_cores(
+def on_all_cores[T](
     work: Callable[[Batch], list[T]], conversations: Iterable[Conversation]
 ) -> Iterator[tuple[Conversation, T]]:
     """The same, in the same order, with only a few batches for each worker in memory."""

@@ -1,7 +1,7 @@
 """The gate of one conversation: judge its messages by a policy, mask them, and restore the replies."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pii_trace.detector.gate.history import History
 from pii_trace.detector.gate.masks import MASK, Masks, Restorer
@@ -13,7 +13,6 @@ from pii_trace.detector.gate.scanned import Scanned
 from pii_trace.errors import describe_safely
 from pii_trace.records import Detector, Turn, Value
 
-Reply = TypeVar("Reply")
 Answer = bool | Literal["mask"]  # True: send it as written. False: keep the messages local.
 
 
@@ -61,7 +60,7 @@ class Gate:
             self._answers |= {value.text: action for value in verdict.values}
             self._subject_approved |= verdict.sensitive
 
-    def restore(self, reply: Reply) -> Reply:
+    def restore[Reply](self, reply: Reply) -> Reply:
         """Put the values back into a text, or into a copy of a message with its tool calls."""
 
         def restore(text: str) -> str:

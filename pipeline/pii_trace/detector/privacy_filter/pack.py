@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from pii_trace.detector.tags import Floats, Integers
-
-Count = TypeVar("Count", int, Integers)
 
 BLOCK = 32  # attention takes this many queries at a time, against the keys within their band
 
@@ -28,7 +26,7 @@ def lay_out(sequences: Sequence[Integers], band: int, multiple: int = BLOCK) -> 
     room = round_up(lengths, BLOCK)
     position = np.concatenate([np.arange(length) for length in lengths])
     tokens = np.repeat(room.cumsum() - room, lengths) + position
-    rows = np.arange(round_up(room.sum(), multiple))
+    rows = np.arange(round_up(int(room.sum()), multiple))
     pack = Pack(np.zeros_like(rows), np.zeros_like(rows), rows, rows.copy(), tokens)
     pack.ids[tokens] = np.concatenate(sequences)
     pack.positions[tokens] = position
@@ -47,5 +45,5 @@ def by_expert(rows: Integers, chosen: Integers, shares: Floats, limit: int) -> I
             yield expert, rows[part], shares[part]
 
 
-def round_up(count: Count, multiple: int) -> Count:
+def round_up[Count: (int, Integers)](count: Count, multiple: int) -> Count:
     return count + -count % multiple
