@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 SMALL_LLM := transformers:HuggingFaceTB/SmolLM2-1.7B-Instruct
@@ -7,10 +7,9 @@ SMALL_LLM := transformers:HuggingFaceTB/SmolLM2-1.7B-Instruct
 
 install: $(INSTALLED)
 
-# pip fetches torch, because it honours a configured CPU build; uv installs the rest much faster.
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt torch uv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev,dask]'
 	touch $@
 

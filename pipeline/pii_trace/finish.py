@@ -35,7 +35,7 @@ def finish(
     ]
     try:
         outcome = _build(run, draft, edits, foreign(known, own_flags))
-    except (OSError, ImportError):  # the machine's fault, not the record's
+    except OSError, ImportError:  # the machine's fault, not the record's
         raise
     except Exception as error:
         failure = Finding("build_failed", detail=describe_safely(error))

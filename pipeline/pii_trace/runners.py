@@ -77,7 +77,7 @@ def _connect(address: str) -> Any:
 
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise PiiTraceError(f"No Dask scheduler answers at {address}.") from None
 
 

@@ -69,7 +69,7 @@ def test_a_name_is_found_wherever_it_falls_among_the_windows(server, model):
     places = [len(filler), *(filler.rfind(" ", 0, edge - back) + 1 for back in range(0, 25, 5))]
     conversations = [chat(f"{filler[:place]}I'm Yara Lindqvar. {filler[place:]}") for place in places]
     detections = llm_detector(model(window_tokens=4000))(conversations)
-    assert list(map(marked, conversations, detections)) == [["Yara Lindqvar"]] * len(places)
+    assert list(map(marked, conversations, detections, strict=True)) == [["Yara Lindqvar"]] * len(places)
     assert max(len(call.user) for call in server.calls) < 4 * 4000 + 200
 
 

@@ -37,7 +37,7 @@ def failing_closed(detector: Detector) -> Detector:
     def detect(conversations: Sequence[Conversation]) -> list[Detection]:
         try:
             return detector(conversations)
-        except (PiiTraceError, OSError, ImportError):
+        except PiiTraceError, OSError, ImportError:
             raise
         except Exception as error:
             if len(conversations) <= 1:

@@ -91,7 +91,7 @@ def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _show(summary: "Summary", run: Path) -> None:
+def _show(summary: Summary, run: Path) -> None:
     from rich.table import Table
 
     from pii_trace.console import out

@@ -95,7 +95,7 @@ def explaining_faults(model: str) -> Iterator[None]:
     """For loading only: no conversation is at hand then, so a library's message is safe to show."""
     try:
         yield
-    except (PiiTraceError, MemoryError):
+    except PiiTraceError, MemoryError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200]

@@ -28,7 +28,7 @@ class Scene:
     language: str
 
     @classmethod
-    def of(cls, original: str, language: str, escapes: bool = True) -> "Scene":
+    def of(cls, original: str, language: str, escapes: bool = True) -> Scene:
         folded = fold(original) if escapes else fold(original, escapes=False)  # the cache tells the two calls apart
         return cls(original, folded, folded.text, language)
 

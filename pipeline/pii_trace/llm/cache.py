@@ -14,7 +14,7 @@ class ReplyCache:
     def get(self, task: str, key: str) -> str | None:
         try:
             return None if self.folder is None else (self.folder / task / key[:2] / key).read_bytes().decode()
-        except (FileNotFoundError, UnicodeDecodeError):
+        except FileNotFoundError, UnicodeDecodeError:
             return None
 
     def put(self, task: str, key: str, text: str) -> None:

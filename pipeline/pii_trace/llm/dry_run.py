@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pii_trace.config import Config
 
 
-def estimate(conversations: Iterable[Conversation], config: "Config") -> dict[str, Usage]:
+def estimate(conversations: Iterable[Conversation], config: Config) -> dict[str, Usage]:
     """By model. Retries and reasoning tokens come on top."""
     prompts = load_prompts(config.llm)
     settings = {name: config.llm.for_model(name) for name in config.models if is_llm(name)}
@@ -50,7 +50,7 @@ def _priced(name: str, settings: ModelSettings, whole: Mapping[str, int], share:
 
 
 def _first_requests(
-    conversation: Conversation, config: "Config", settings: Mapping[str, ModelSettings], prompts: Mapping[str, str]
+    conversation: Conversation, config: Config, settings: Mapping[str, ModelSettings], prompts: Mapping[str, str]
 ) -> Iterator[tuple[str, Request]]:
     """Each model's requests about a conversation, if no reply needs a second try."""
     # The stages are built on this package, so they can only be imported once it is.

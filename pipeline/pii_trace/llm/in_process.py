@@ -111,7 +111,7 @@ def _tokenizer(model: str) -> Any:
     folder = fetch(model)
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise UsageError(f"transformers:{model} has no tokenizer that transformers can load.") from None
     if not tokenizer.chat_template:
         raise UsageError(f"transformers:{model} has no chat template. Name an instruction-tuned model.")
@@ -126,7 +126,7 @@ def _load(name: str) -> _Loaded:
         model: Any = transformers.AutoModelForCausalLM.from_pretrained(
             fetch(name), dtype=best_dtype(device), trust_remote_code=False
         )
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise UsageError(f"transformers:{name} is no text-generation model that transformers can load.") from None
     config = model.config.get_text_config()
     vocabulary = llguidance.hf.from_tokenizer(tokenizer, n_vocab=max(config.vocab_size, len(tokenizer)))

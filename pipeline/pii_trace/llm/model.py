@@ -89,7 +89,7 @@ class LLM:
                 return await job(item)
             except NoAnswer as error:
                 return failed(item, str(error))
-            except (PiiTraceError, OSError, ImportError):  # the run's fault or the machine's, not the item's
+            except PiiTraceError, OSError, ImportError:  # the run's fault or the machine's, not the item's
                 raise
             except Exception as error:
                 return failed(item, describe_safely(error))

@@ -37,7 +37,7 @@ class Window:
     def divisible(self) -> bool:
         return self.end - self.start > SMALLEST_WINDOW
 
-    def divide(self, parts: int) -> list["Window"]:
+    def divide(self, parts: int) -> list[Window]:
         """Overlapping parts, without those that hold no text."""
         step = (self.end - self.start) / parts
         margin = round(max(step * OVERLAP_SHARE, LEAST_OVERLAP) / 2)

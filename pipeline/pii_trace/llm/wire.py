@@ -57,7 +57,7 @@ def faults(sdk: ModuleType) -> Iterator[None]:
         if isinstance(error.__cause__ or error, httpx2.ReadTimeout):
             raise Fault("timeout", "no reply in time") from None
         raise Fault("broken", "no connection") from None
-    except (sdk.APIError, ValueError, LookupError, TypeError, AttributeError):
+    except sdk.APIError, ValueError, LookupError, TypeError, AttributeError:
         raise Fault("broken", "a response that is not this API's") from None
 
 

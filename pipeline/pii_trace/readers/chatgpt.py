@@ -70,6 +70,6 @@ def _entity_name(marker: str) -> str | None:
     kind, *arguments = marker.split("\ue202")
     try:
         name = loads(arguments[0])[1] if kind == "entity" else None
-    except (Malformed, LookupError, TypeError):
+    except Malformed, LookupError, TypeError:
         return None
     return name if isinstance(name, str) else None

@@ -62,7 +62,7 @@ def rows(name: str, text: IO[str], header: Header, options: ReadOptions) -> Iter
                 yield f"line {line}", Malformed("more cells than the header (quote cells that hold the delimiter)")
             elif filled and len(cells) < len(keys):
                 yield f"line {line}", Malformed("fewer cells than the header")
-            elif filled and not all(map(_same_name, cells, keys)):  # joined files repeat their header
+            elif filled and not all(map(_same_name, cells, keys, strict=False)):  # joined files repeat their header
                 yield f"line {line}", dict(zip(keys, cells, strict=False))
             line = header.line + reader.line_num + 1
     except csv.Error:

@@ -74,5 +74,5 @@ def _parquet_rows(source: Source) -> Iterator[tuple[str, object]]:
             rows = (row for batch in table.iter_batches(PARQUET_ROWS, use_threads=False) for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 yield f"row {number}", row
-        except (pyarrow.ArrowException, OSError, OverflowError):
+        except pyarrow.ArrowException, OSError, OverflowError:
             raise UsageError(f"{source.name} is a damaged or cut-short Parquet file. Download it again.") from None

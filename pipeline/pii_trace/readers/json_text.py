@@ -25,7 +25,7 @@ DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)  # da
 def loads(text: str) -> Any:
     try:
         return DECODER.decode(_repair(text))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise Malformed("not valid JSON, or cut short") from None
 
 
@@ -59,7 +59,7 @@ def document_items(name: str, text: IO[str], is_array: bool) -> Iterator[tuple[s
             yield f"record {number}", item
     except UnicodeDecodeError:
         raise
-    except (ijson.JSONError, ArithmeticError, ValueError):
+    except ijson.JSONError, ArithmeticError, ValueError:
         if feed.ended:
             raise UsageError(f"{name} is cut short in record {number + 1}. Download or export it again.") from None
         raise UsageError(

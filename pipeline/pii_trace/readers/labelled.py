@@ -68,7 +68,7 @@ def _offset(span: Item, key: str) -> int:
     try:
         if value is not None and not isinstance(value, bool) and int(value) == float(value):
             return int(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise Malformed(f'a span\'s "{key}" is missing or not a whole number')
 

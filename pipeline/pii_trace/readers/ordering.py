@@ -70,7 +70,7 @@ def _orders(cells: Sequence[str], readings: Iterable[Callable[[str], Any]]) -> s
             for cell in cells:
                 key = (reading(cell[:LONGEST_CELL]),) if cell else key
                 keys.append(key)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             continue
         orders.add(tuple(sorted(range(len(cells)), key=keys.__getitem__)))
     return orders

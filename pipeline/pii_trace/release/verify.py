@@ -66,7 +66,7 @@ def _row_problems(release: Path, manifest: Manifest) -> Iterator[str]:
             yield from _shard_problems(release / name, paired_path, statistics, ids)
         except FileNotFoundError:  # reported with the hashes
             all_read = False
-        except (pa.ArrowException, OSError, UnicodeError):
+        except pa.ArrowException, OSError, UnicodeError:
             all_read = False
             yield f"{name}{f' or {paired_name}' if paired_path else ''}: The file cannot be read as Parquet."
         sizes[split] += statistics.conversations - before

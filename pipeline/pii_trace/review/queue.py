@@ -51,7 +51,7 @@ class Queue:
     def who(self) -> str:
         try:
             return self._who or getpass.getuser()
-        except (KeyError, OSError):  # as in a container whose user has only a number
+        except KeyError, OSError:  # as in a container whose user has only a number
             raise UsageError("You have no login name to save with decisions. Pass --who NAME.") from None
 
     def version(self) -> int:

@@ -39,7 +39,7 @@ class Updater:
         self._nudged, self._leaving = Event(), Event()
         self._thread = Thread(target=self._work, daemon=True)
 
-    def __enter__(self) -> "Updater":
+    def __enter__(self) -> Updater:
         self._thread.start()
         self.nudge()
         return self

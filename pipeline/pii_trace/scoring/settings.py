@@ -36,7 +36,7 @@ def _parse_label_map(entries: Sequence[str]) -> dict[str, str]:
                 pairs += [pair.partition("=")[::2] for pair in entry.split(",")]
             else:
                 pairs += json.loads(Path(entry).read_text("utf-8-sig")).items()
-        except (OSError, ValueError, AttributeError):
+        except OSError, ValueError, AttributeError:
             raise UsageError(f"--label-map {entry}: give pairs such as PER=private_person, or a JSON file.") from None
     label_map = {str(theirs).strip(): str(ours).strip() for theirs, ours in pairs}
     for theirs, ours in label_map.items():

@@ -29,7 +29,7 @@ def to_table(evaluation: Evaluation, width: int) -> Table:
         for row in rows:
             has_room = gap == " " or not heading
             ranges = [(gap + _short_interval(s), "dim") if s.interval and has_room else "" for s in row.scores]
-            cells = map(Text.assemble, map(figure, row.scores), ranges)
+            cells = map(Text.assemble, map(figure, row.scores), ranges, strict=True)
             table.add_row(f"  {row.name}" if heading else row.name, *cells)
         table.add_section()
     if any(result.speed for result in results):

@@ -31,7 +31,7 @@ class Lexeme:
 
     word: str
     locale: str
-    bearers: list["Person"] = field(default_factory=list)
+    bearers: list[Person] = field(default_factory=list)
 
 
 @dataclass(eq=False, slots=True)

@@ -86,7 +86,7 @@ def _draw(entity: Entity, addresses: Addresses, draw: Draw) -> list[str]:
     drawn = _built_on_names(entity, addresses)
     if not drawn:
         drawn = draw_kind(entity.label, list(entity.forms), replace(draw, attempt=entity.attempts))
-        drawn = list(map(addresses.with_known_codes, entity.forms, drawn))
+        drawn = list(map(addresses.with_known_codes, entity.forms, drawn, strict=True))
         for text, value in zip(entity.forms, drawn, strict=True):
             addresses.memory.keep(("code", SPACING.sub("", text)), SPACING.sub("", value))  # as a URL writes it
             addresses.memory.keep(("code", text), value)

@@ -87,7 +87,7 @@ def passage_of(text: str) -> Passage:
 def is_json(text: str) -> bool:
     try:
         return isinstance(json.loads(text, parse_int=str), dict | list)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

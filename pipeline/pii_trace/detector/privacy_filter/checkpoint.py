@@ -25,7 +25,7 @@ class Linear(NamedTuple):
     def __call__(self, x: Tensor) -> Tensor:
         return torch.addmm(self.bias, x, self.weight)
 
-    def to(self, device: torch.device, dtype: torch.dtype) -> "Linear":
+    def to(self, device: torch.device, dtype: torch.dtype) -> Linear:
         return Linear(self.weight.to(device, dtype), self.bias.to(device, dtype))
 
 

@@ -60,6 +60,6 @@ def _is_exact(product: Product, size: int = 64) -> bool:
     weight = torch.full((size, size), product.largest_weight, dtype=torch.int8)
     try:
         sums = product.multiply(x, product.prepare(weight), np.empty(size * size, np.int32))
-    except (AttributeError, RuntimeError):
+    except AttributeError, RuntimeError:
         return False
     return bool((sums == size * LARGEST_INPUT * product.largest_weight).all())

@@ -25,7 +25,7 @@ class Day(NamedTuple):
     day: int | None
 
     @property
-    def key(self) -> "Day":
+    def key(self) -> Day:
         return self if self.year is None else self._replace(year=self.year % 100)
 
 

@@ -94,7 +94,7 @@ def _other_piece(piece: regex.Match[str], rng: random.Random) -> str:
         )
     else:
         new = rng.choice(_letters_like(old))
-    return "".join(map(styled, new, old))
+    return "".join(map(styled, new, old, strict=False))
 
 
 @cache
