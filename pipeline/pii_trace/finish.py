@@ -84,7 +84,8 @@ def _replace_and_check(run: Run, draft: Draft, marked: Conversation, private: Se
         findings = tuple(
             finding
             for finding in gates.check(record, drawn, marked.values(), private)
-            if not (finding.where and _is_outside_spans(finding, record) and harmless(*finding.where))
+            if finding.reason == "encoded_value"  # what looks harmless while encoded can still be decoded
+            or not (finding.where and _is_outside_spans(finding, record) and harmless(*finding.where))
         )
         missed = list(_missed_spans(findings, record, marked))
         redraw = any(finding.reason not in ("encoded_value", "rescan_failed") for finding in findings)

@@ -13,6 +13,7 @@ from pii_trace.review.listing import Filter
 from pii_trace.review.queue import Queue, open_queue
 from pii_trace.review.view import ADVICE
 from tests.review.runs import held_run, keys_of, released_texts
+from tests.runs import outcomes_by_id
 from tests.support import chat
 
 
@@ -207,6 +208,15 @@ def test_an_encoded_source_value_cannot_be_called_harmless(tmp_path, action):
         with pytest.raises(UsageError, match="Mark the whole block"):
             queue.decide(row.id, action, text)
     assert queue.decide(row.id, "mark", block, "other_pii").status == "released"
+
+
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_harmless_everywhere_releases_no_encoded_source_value_of_another_record(tmp_path, repeats):
+    block = b64encode(b"This card belongs to Odalys, who would like to have it back. " * repeats).decode()
+    texts = f"What is {block} here?", f"I am «person:Odalys». Decode {block} for me."
+    run = held_run(tmp_path, [chat(text, id=str(number)) for number, text in enumerate(texts)])
+    Queue(run).decide_and_apply(outcomes_by_id(run)["0"].key, "harmless-everywhere", block)
+    assert [finding.reason for finding in outcomes_by_id(run)["1"].findings] == ["encoded_value"]
 
 
 def test_without_a_login_name_records_can_be_read_and_a_decision_asks_for_a_name(run, key, monkeypatch):
