@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 from huggingface_hub.hf_api import api
 
-from pii_trace.detector.download import fetch
+from pii_trace.detector.download import REVISIONS, fetch
 from pii_trace.errors import PiiTraceError, UsageError
 
 COMMIT = "a" * 40
@@ -64,6 +64,14 @@ def test_the_size_is_told_and_only_what_is_needed_is_fetched_once(hub, capsys):
     folder = fetch("acme/tagger")
     assert "Downloading acme/tagger (0.3 GB)" in capsys.readouterr().err
     assert sorted(file.name for file in folder.iterdir()) == WANTED
+    hub.requests.clear()
+    assert (fetch("acme/tagger"), hub.requests) == (folder, [])
+
+
+def test_a_pinned_model_is_fetched_at_its_revision_and_found_there_again(hub, monkeypatch):
+    monkeypatch.setitem(REVISIONS, "acme/tagger", COMMIT)
+    folder = fetch("acme/tagger")
+    assert hub.requests and all(COMMIT in path for path in hub.requests)
     hub.requests.clear()
     assert (fetch("acme/tagger"), hub.requests) == (folder, [])
 

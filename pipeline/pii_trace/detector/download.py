@@ -16,6 +16,8 @@ from pii_trace.errors import PiiTraceError, UsageError
 TOKENIZER_FILES = ("tokenizer.json", "vocab.*", "*.model")
 SMALL_FILES = ("config.json", "tokenizer_config.json", "*_tokens*.json", "merges.txt", *TOKENIZER_FILES)
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+# The second head of `local` was trained on the hidden states of these very weights, and would misread any others.
+REVISIONS = {"openai/privacy-filter": "7ffa9a043d54d1be65afb281eddf0ffbe629385b"}
 LONGEST_WAIT = 86_400  # seconds
 
 
@@ -31,10 +33,11 @@ def fetch(model: str) -> Path:
         validate_repo_id(model)
     except HFValidationError:
         raise UsageError(f"'{model}' is neither a folder nor a model's name on the Hub (OWNER/NAME).") from None
-    config = try_to_load_from_cache(model, "config.json")
+    revision = REVISIONS.get(model)
+    config = try_to_load_from_cache(model, "config.json", revision=revision)
     if isinstance(config, str) and _is_complete(Path(config).parent):
         return Path(config).parent
-    return _download(model)
+    return _download(model, revision)
 
 
 def _is_complete(folder: Path) -> bool:
@@ -48,11 +51,11 @@ def _has(folder: Path, weights: str) -> bool:
     return all((folder / part).is_file() for part in parts)
 
 
-def _download(model: str) -> Path:
+def _download(model: str, revision: str | None) -> Path:
     # Users of a mirror may set this to years, which overflows in the HTTP library. It overrides any argument.
     constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
     try:
-        info = HfApi().model_info(model, files_metadata=True, timeout=30)
+        info = HfApi().model_info(model, revision=revision, files_metadata=True, timeout=30)
         sizes = {file.rfilename: file.size or 0 for file in info.siblings or () if "/" not in file.rfilename}
         small = [name for name in sizes if any(fnmatch(name, pattern) for pattern in SMALL_FILES)]
         weights = filter_names(sizes, "model*.safetensors*") or filter_names(sizes, "pytorch_model*.bin*")
@@ -60,8 +63,8 @@ def _download(model: str) -> Path:
             raise UsageError(f"{model} is not a transformers model: it lacks config.json or its weights.")
         gigabytes = sum(sizes[name] for name in small + weights) / 1e9
         err.print(f"Downloading {model} ({gigabytes:.1f} GB) to the Hugging Face cache. This happens once.")
-        snapshot_download(model, allow_patterns=small)  # first, so that the weights mark a finished download
-        return Path(snapshot_download(model, allow_patterns=weights))
+        snapshot_download(model, revision=revision, allow_patterns=small)  # first: the weights mark a finished download
+        return Path(snapshot_download(model, revision=revision, allow_patterns=weights))
     except PiiTraceError:
         raise
     except Exception as error:  # the client raises its own errors, its HTTP library's and the disk's
