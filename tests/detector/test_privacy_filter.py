@@ -1,5 +1,6 @@
 import socket
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -68,13 +69,16 @@ def test_the_gpu_pass_keeps_its_tensors_together_and_agrees_with_the_cpu(small, 
     assert np.abs(scores - logits(fast_tagger(small[0], CPU, dtype, int8=None))).mean() < 1e-3
 
 
-def test_a_full_gpu_leaves_the_model_on_the_cpu(small, assets, monkeypatch, capsys):
+@pytest.mark.parametrize("step", ["__init__", "__call__"])
+def test_a_full_gpu_leaves_the_model_on_the_cpu(small, assets, monkeypatch, capsys, step):
     monkeypatch.setattr(privacy_filter, "fetch", lambda name: small[0])
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: True)
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (3e9, 24e9))
+    monkeypatch.setattr(PortableNetwork, "__init__", lambda *_: None)
+    monkeypatch.setattr(PortableNetwork, step, Mock(side_effect=torch.OutOfMemoryError("CUDA out of memory. Tried")))
+    monkeypatch.setattr(privacy_filter, "fast_product", lambda: VNNI)
     assert privacy_filter._load.__wrapped__(stock=False).pack_per_thread
-    assert "runs on the CPU" in capsys.readouterr().err
+    assert "(CUDA out of memory), so it runs on the CPU" in " ".join(capsys.readouterr().err.split())
 
 
 def test_the_stock_pass_is_unmoved_by_its_padding(small):

@@ -9,11 +9,6 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def has_room(device: torch.device, size: float) -> bool:
-    """Whether this many bytes are free. Only CUDA has a memory of its own, which a local LLM may have filled."""
-    return device.type != "cuda" or torch.cuda.mem_get_info(device)[0] >= size
-
-
 def best_dtype(device: torch.device) -> torch.dtype:
     """bf16 where the hardware has it. Emulated, it is several times slower than fp32."""
     if device.type == "cuda":

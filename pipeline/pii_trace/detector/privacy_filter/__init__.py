@@ -1,29 +1,30 @@
 """The embedded model, `openai/privacy-filter`: a mixture of experts with banded attention."""
 
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from threading import Lock
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 
 from pii_trace.console import err
 from pii_trace.detector.download import fetch
-from pii_trace.detector.hardware import best_device, best_dtype, has_room
+from pii_trace.detector.hardware import best_device, best_dtype
 from pii_trace.detector.privacy_filter.checkpoint import Checkpoint, read_checkpoint
 from pii_trace.detector.privacy_filter.int8 import Int8Network
 from pii_trace.detector.privacy_filter.portable import PortableNetwork
 from pii_trace.detector.privacy_filter.products import Product, fast_product
-from pii_trace.detector.tagger import Network, Tagger
+from pii_trace.detector.tagger import PACK_TOKENS, Network, Tagger
 from pii_trace.detector.windows import whole_text
 
 MODEL = "openai/privacy-filter"
 WINDOW = 8192
 STOCK_WINDOW = 2048  # transformers' attention is dense, and slows with the square of this
 MARGIN = 256  # two layers' reach
-WEIGHTS = 1.3e9  # without the embeddings, which stay on the CPU
-WORKING_BYTES = 2e9  # for a pack's attention scores, mostly
+CPU = torch.device("cpu")
 
 _loading = Lock()
 
@@ -37,12 +38,23 @@ def load(stock: bool = False) -> Tagger:
 @cache
 def _load(stock: bool) -> Tagger:
     folder, device = fetch(MODEL), best_device()
-    if not has_room(device, WEIGHTS * best_dtype(device).itemsize + WORKING_BYTES):
-        err.print(f"The GPU has too little free memory for {MODEL}, so it runs on the CPU.")
-        device = torch.device("cpu")
     if stock:
         return stock_tagger(folder, device)
-    return fast_tagger(folder, device, best_dtype(device), int8=fast_product() if device.type == "cpu" else None)
+    if device != CPU:
+        try:
+            return _tried_out(fast_tagger(folder, device, best_dtype(device), int8=None))
+        except RuntimeError as error:  # a local LLM or other workers have filled it, or it is too old for this torch
+            cause = re.split(r"\.\s|\n", str(error))[0]
+        torch.cuda.empty_cache()
+        err.print(f"{MODEL} cannot use the GPU ({cause}), so it runs on the CPU.")
+    return fast_tagger(folder, CPU, best_dtype(CPU), fast_product())
+
+
+@torch.inference_mode()
+def _tried_out(tagger: Tagger) -> Tagger:
+    """Read the largest pack there can be. Torch keeps the memory, so no other process can take it meanwhile."""
+    tagger.network([np.arange(WINDOW) % tagger.tokenizer.get_vocab_size()] * (PACK_TOKENS // WINDOW + 1)).cpu()
+    return tagger
 
 
 def fast_tagger(folder: Path, device: torch.device, dtype: torch.dtype, int8: Product | None) -> Tagger:
