@@ -10,14 +10,13 @@ from huggingface_hub import constants
 from pii_trace.detector import hardware, privacy_filter
 from pii_trace.detector.decode import decode
 from pii_trace.detector.download import fetch
-from pii_trace.detector.privacy_filter import fast_tagger, stock_tagger
+from pii_trace.detector.privacy_filter import CPU, fast_tagger, stock_tagger
 from pii_trace.detector.privacy_filter.portable import PortableNetwork
 from pii_trace.detector.privacy_filter.products import AVX2, VNNI, fast_product
 from pii_trace.detector.tags import TAGS
 from pii_trace.detector.windows import tokenize
 from tests.detector import pretend_gpu, tiny
 
-CPU = torch.device("cpu")
 TEXTS = ["", "x", "Grüße, [SEP] \ud800 金", " ".join(f"line {number}" for number in range(90))]
 LETTER = "user: Hi, I am Marit Olander. Write to marit.olander@gmail.com or call +44 7911 123456."
 needs_int8 = pytest.mark.skipif(not fast_product(), reason="this CPU has no fast int8 product")
@@ -78,7 +77,17 @@ def test_a_full_gpu_leaves_the_model_on_the_cpu(small, assets, monkeypatch, caps
     monkeypatch.setattr(PortableNetwork, step, Mock(side_effect=torch.OutOfMemoryError("CUDA out of memory. Tried")))
     monkeypatch.setattr(privacy_filter, "fast_product", lambda: VNNI)
     assert privacy_filter._load.__wrapped__(stock=False).pack_per_thread
-    assert "(CUDA out of memory), so it runs on the CPU" in " ".join(capsys.readouterr().err.split())
+    assert "(CUDA out of memory), so it runs on the CPU" in capsys.readouterr().err
+
+
+def test_a_full_gpu_leaves_the_stock_pass_on_the_cpu_too(small, monkeypatch):
+    on_cpu = stock_tagger(small[0], CPU)
+    load = Mock(side_effect=[torch.OutOfMemoryError("CUDA out of memory"), on_cpu])
+    monkeypatch.setattr(privacy_filter, "fetch", lambda name: small[0])
+    monkeypatch.setattr(privacy_filter, "stock_tagger", load)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert privacy_filter._load.__wrapped__(stock=True) is on_cpu
+    assert [call.args[1].type for call in load.call_args_list] == ["cuda", "cpu"]
 
 
 def test_the_stock_pass_is_unmoved_by_its_padding(small):

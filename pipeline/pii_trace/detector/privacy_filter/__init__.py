@@ -38,22 +38,26 @@ def load(stock: bool = False) -> Tagger:
 @cache
 def _load(stock: bool) -> Tagger:
     folder, device = fetch(MODEL), best_device()
-    if stock:
-        return stock_tagger(folder, device)
+    tagger_on = stock_tagger if stock else _fastest_tagger
     if device != CPU:
         try:
-            return _tried_out(fast_tagger(folder, device, best_dtype(device), int8=None))
+            return _tried_out(tagger_on(folder, device))
         except RuntimeError as error:  # a local LLM or other workers have filled it, or it is too old for this torch
             cause = re.split(r"\.\s|\n", str(error))[0]
         torch.cuda.empty_cache()
         err.print(f"{MODEL} cannot use the GPU ({cause}), so it runs on the CPU.")
-    return fast_tagger(folder, CPU, best_dtype(CPU), fast_product())
+    return tagger_on(folder, CPU)
+
+
+def _fastest_tagger(folder: Path, device: torch.device) -> Tagger:
+    return fast_tagger(folder, device, best_dtype(device), int8=fast_product() if device == CPU else None)
 
 
 @torch.inference_mode()
 def _tried_out(tagger: Tagger) -> Tagger:
     """Read the largest pack there can be. Torch keeps the memory, so no other process can take it meanwhile."""
-    tagger.network([np.arange(WINDOW) % tagger.tokenizer.get_vocab_size()] * (PACK_TOKENS // WINDOW + 1)).cpu()
+    window = np.arange(tagger.window) % tagger.tokenizer.get_vocab_size()
+    tagger.network([window] * (PACK_TOKENS // tagger.window + 1)).cpu()
     return tagger
 
 
